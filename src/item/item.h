@@ -1,0 +1,33 @@
+/* item.h - an item: its attributes, and its size as DynamoDB counts it. */
+#pragma once
+
+#include "item/value.h"
+
+enum {
+    ITEM_SIZE_MAX = 400 * 1024,
+    ITEM_DEPTH_MAX = 32
+};
+
+/* Borrows its attributes. A zeroed item is an absent one. */
+struct item {
+    bytes_t attributes; /* a map's payload */
+    size_t size;
+};
+
+static inline bool item_exists(struct item item)
+{
+    return item.attributes.size > 0;
+}
+
+/* Measures `attributes`. */
+struct item item_of(bytes_t attributes);
+
+/* An item as a shard's row holds it: a kind (1 byte; 0 is a plain item), the size (LEB128) and the
+ * attributes. */
+bytes_t item_to_row(struct arena *arena, struct item item);
+
+/* Borrows `row`, and does not look inside the attributes. ST_DAMAGED if it holds no item. */
+enum status item_from_row(struct scope *scope, bytes_t row, struct item *out);
+
+/* Whether every value, at every depth, is in canonical form, and the size is right. */
+bool item_well_formed(struct item item);

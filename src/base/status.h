@@ -30,6 +30,9 @@ struct scope {
     const char *error;
 };
 
+/* A scope that can be freed early or lent to another thread, and goes with its parent. */
+struct scope *scope_child(struct scope *parent);
+
 void scope_explain(struct scope *scope, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

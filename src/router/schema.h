@@ -1,0 +1,32 @@
+/* schema.h - a table's key: its attributes, and their values as one encoded key. */
+#pragma once
+
+#include "cleave/key.h"
+#include "item/value.h"
+
+enum {
+    KEY_ATTRIBUTES_MAX = 2 * CLEAVE_KEY_PARTS_MAX
+};
+
+struct key_attribute {
+    bytes_t name;
+    enum value_type type; /* S, N or B */
+};
+
+struct key_schema {
+    struct key_attribute attributes[KEY_ATTRIBUTES_MAX]; /* the partition key's come first */
+    size_t partition_count;
+    size_t count;
+};
+
+/* Encodes a key, or its first `count` parts. The values are of type S, N or B. */
+bytes_t key_encode(struct arena *arena, const struct value *values, size_t count);
+
+/* Decodes up to KEY_ATTRIBUTES_MAX parts, and returns how many. */
+size_t key_decode(struct arena *arena, bytes_t key, struct value *out);
+
+/* The least bytes above `key`: where a scan resumes after it. */
+bytes_t key_successor(struct arena *arena, bytes_t key);
+
+/* The least bytes above every key that starts with `prefix`. */
+bytes_t key_prefix_end(struct arena *arena, bytes_t prefix);

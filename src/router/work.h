@@ -1,0 +1,31 @@
+/* work.h - one request or job on its way through a router. Functions that take one may wait. */
+#pragma once
+
+#include "base/status.h"
+#include "runtime/task.h"
+
+struct router;
+
+/* What the work has asked of shards for items; the catalog is not counted. */
+struct cost {
+    uint32_t *shards; /* each once */
+    size_t shard_count;
+    size_t rows_read;
+};
+
+struct work {
+    struct task *task;
+    struct scope *scope;
+    struct router *router; /* the one of the task's loop */
+    uint64_t deadline_us;
+    struct cost cost;
+};
+
+/* The deadline is the router's, from now. Results live in `scope`. */
+struct work work_begin(struct task *task, struct scope *scope, struct router *router);
+
+/* For long work that is making progress: starts the deadline afresh. */
+void work_renew(struct work *work);
+
+/* Waits a little longer with each attempt. False, at once, if the deadline has passed. */
+bool work_back_off(struct work *work, unsigned attempt);

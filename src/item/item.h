@@ -5,8 +5,16 @@
 
 enum {
     ITEM_SIZE_MAX = 400 * 1024,
-    ITEM_DEPTH_MAX = 32
+    ITEM_DEPTH_MAX = 32, /* for value_depth of each attribute */
+    ITEM_NAME_SIZE_MAX = 65535
 };
+
+/* Starts many of DynamoDB's messages. */
+#define INVALID_PARAMETER "One or more parameter values were invalid: "
+
+#define ITEM_TOO_DEEP                                                                    \
+    "Nesting Levels have exceeded supported limits: Attributes in the item have nested " \
+    "levels beyond supported limit"
 
 /* Borrows its attributes. A zeroed item is an absent one. */
 struct item {

@@ -1,0 +1,15 @@
+/* number.h - the payloads of N values: from text, their sizes, and exact sums. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/status.h"
+
+/* Appends the payload to `out`. ST_INVALID if `text` is no number that DynamoDB can hold. */
+enum status number_from_text(struct scope *scope, bytes_t text, struct buffer *out);
+
+/* The size that DynamoDB counts. */
+size_t number_size(bytes_t payload);
+
+/* Never rounds: a result beyond the precision or the range is ST_INVALID. */
+enum status number_add(struct scope *scope, bytes_t a, bytes_t b, bytes_t *out);
+enum status number_subtract(struct scope *scope, bytes_t a, bytes_t b, bytes_t *out);

@@ -23,7 +23,8 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-foreach(library libxxhash simdjson libcrypto libuv rocksdb libmicrohttpd libdeflate libcurl libpq)
+foreach(library libxxhash simdjson libcrypto libssl libuv libmicrohttpd libdeflate zlib libcurl
+                libpq)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 # Newer shared builds of Boost.Context hide the fcontext symbols.
@@ -38,17 +39,19 @@ function(add_layer name)
   target_link_libraries(${name} PUBLIC ${ARGN})
 endfunction()
 
-add_layer(placement PkgConfig::libxxhash)
+include(cmake/placement.cmake)
 add_layer(base PkgConfig::simdjson PkgConfig::libcrypto PkgConfig::libxxhash m)
 add_layer(item base placement)
 add_layer(runtime base PkgConfig::libuv ${BOOST_CONTEXT} Threads::Threads)
-add_layer(shard runtime PkgConfig::rocksdb PkgConfig::libpq)
+include(cmake/shard.cmake)
 add_layer(router shard item)
 add_layer(api router PkgConfig::libmicrohttpd PkgConfig::libdeflate)
-add_layer(cli api PkgConfig::libcurl)
+add_layer(cli api PkgConfig::libcurl PkgConfig::libssl PkgConfig::zlib csv)
 
 add_executable(cleave src/cli/main.c)
 target_link_libraries(cleave cli)
+
+add_subdirectory(bench EXCLUDE_FROM_ALL)
 
 if(CLEAVE_TESTS)
   enable_testing()

@@ -1,0 +1,2 @@
+add_executable(floor floor.c)
+target_link_libraries(floor PkgConfig::libmicrohttpd)

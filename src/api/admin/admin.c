@@ -1,0 +1,5 @@
+#include "api/admin/admin.h"
+
+const struct operation admin_operations[] = {
+    {0},
+};

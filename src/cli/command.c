@@ -1,12 +1,12 @@
 #include "cli/command.h"
 
 #include <assert.h>
-#include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
+
+#include "base/size.h"
 
 enum {
     OPTIONS_MAX = 32,
@@ -48,22 +48,6 @@ static void print_help(const struct command *command, const struct command_optio
     printf("\n%s", command->details);
 }
 
-static bool parse_size(const char *text, uint64_t max, uint64_t *out)
-{
-    static const char units[] = "KMG";
-    size_t digits = strspn(text, "0123456789");
-    const char *suffix = text + digits;
-    const char *unit = *suffix ? strchr(units, toupper((unsigned char)*suffix)) : NULL;
-    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
-    suffix += unit != NULL;
-    if (*suffix && strcasecmp(suffix, "B") != 0 && strcasecmp(suffix, "iB") != 0)
-        return false;
-    if (!bytes_to_number((bytes_t){text, digits}, max >> shift, out))
-        return false;
-    *out <<= shift;
-    return true;
-}
-
 static void store(const struct command *command, const struct command_option *option,
                   const char *value)
 {
@@ -77,7 +61,7 @@ static void store(const struct command *command, const struct command_option *op
             exit(command_misused(
                 command, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                 option->name, option->min, option->max, value));
-    } else if (!parse_size(value, option->max, option->size) || *option->size < option->min) {
+    } else if (!size_parse(bytes_of(value), option->max, option->size) || *option->size < option->min) {
         exit(command_misused(command,
                              "--%s takes a size such as 64K, 512M or 2G, from %" PRIu64
                              " to %" PRIu64 " bytes, not '%s'",

@@ -42,3 +42,7 @@ struct table_size {
 
 /* Counts a small table. For a large one, or if a shard is down, gives the last count known. */
 enum status tables_size(struct work *work, const struct table *table, struct table_size *out);
+
+/* Reloads the tables that tables_find gave this work. True if one was out of date, so that a
+ * request that was refused for not suiting it deserves another try. */
+bool tables_recheck(struct work *work);

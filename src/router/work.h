@@ -19,6 +19,7 @@ struct work {
     struct router *router; /* the one of the task's loop */
     uint64_t deadline_us;
     struct cost cost;
+    struct table_use *tables; /* for tables_recheck */
 };
 
 /* The deadline is the router's, from now. Results live in `scope`. */

@@ -76,12 +76,13 @@ enum change_action {
 struct change {
     struct stamp stamp;
     enum change_action action;
-    uint64_t expected; /* the row's version, VERSION_ABSENT or VERSION_ANY; else ST_CONFLICT */
-    struct row row;    /* a put uses the value and the version too */
+    uint64_t expected;     /* the row's version, VERSION_ABSENT or VERSION_ANY; else ST_CONFLICT */
+    struct row row;        /* a put uses the value and the version too */
+    struct shard *sibling; /* the row's shard, if it is not the call's */
 };
 
 struct shard_commit {
-    const struct change *changes; /* no two have one table and key */
+    const struct change *changes; /* no two have one shard, table and key */
     size_t count;
     /* A promise that lets a shard skip work: if the checks pass, then nobody else is writing the
      * keys of the VERSION_ANY changes, and those of them that are put are absent. */
@@ -139,6 +140,8 @@ struct shard {
     void (*submit)(struct shard *shard, struct shard_call *call);
     /* No call is outstanding. */
     void (*close)(struct shard *shard);
+    /* Shards with one engine, unless it is NULL, are siblings: a commit may span them. */
+    const void *engine;
 };
 
 /* The task must wait for each call that it starts. */

@@ -75,8 +75,6 @@ bool update_changes(const struct update *update, bytes_t name);
 enum status update_apply(struct scope *scope, const struct update *update, bytes_t attributes,
                          struct item *out);
 
-/* These append the attributes for ReturnValues UPDATED_OLD and UPDATED_NEW, given the item before
- * and after the update. */
-void update_report_old(const struct update *update, bytes_t before, struct buffer *out);
-void update_report_new(const struct update *update, bytes_t before, bytes_t after,
-                       struct buffer *out);
+/* Appends what lies at the update's paths, which may be nothing. Of the item before the update,
+ * that is ReturnValues UPDATED_OLD; of the item after it, UPDATED_NEW. */
+void update_report(const struct update *update, bytes_t attributes, struct buffer *out);

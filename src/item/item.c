@@ -16,6 +16,17 @@ struct item item_of(bytes_t attributes)
     return item;
 }
 
+enum status item_check_name(struct scope *scope, bytes_t name)
+{
+    if (name.size == 0)
+        return fail(scope, ST_INVALID, INVALID_PARAMETER "Empty attribute name");
+    if (name.size > ITEM_NAME_SIZE_MAX)
+        return fail(scope, ST_INVALID,
+                    INVALID_PARAMETER "Attribute name is too large, must be less than %d bytes",
+                    ITEM_NAME_SIZE_MAX + 1);
+    return ST_OK;
+}
+
 bytes_t item_to_row(struct arena *arena, struct item item)
 {
     char *row = arena_alloc(arena, 1 + LEB128_SIZE_MAX + item.attributes.size);

@@ -30,6 +30,9 @@ static inline bool item_exists(struct item item)
 /* Measures `attributes`. */
 struct item item_of(bytes_t attributes);
 
+/* ST_INVALID if no attribute, at any depth, may be called `name`. */
+enum status item_check_name(struct scope *scope, bytes_t name);
+
 /* An item as a shard's row holds it: a kind (1 byte; 0 is a plain item), the size (LEB128) and the
  * attributes. */
 bytes_t item_to_row(struct arena *arena, struct item item);

@@ -1,7 +1,5 @@
 #include "item/number.h"
 
-#include "cleave/number.h"
-
 enum {
     NUMBER_COUNTED_SIZE_MAX = 21,
     /* From the last digit of the smallest number to a carry out of the largest. */
@@ -33,6 +31,14 @@ enum status number_from_text(struct scope *scope, bytes_t text, struct buffer *o
         return refuse(scope, error);
     out->size += cleave_number_encode(&number, buffer_reserve(out, CLEAVE_NUMBER_SIZE_MAX));
     return ST_OK;
+}
+
+bytes_t number_from_count(uint64_t count, char room[CLEAVE_NUMBER_SIZE_MAX])
+{
+    char digits[DECIMAL_DIGITS_MAX];
+    struct cleave_decimal number;
+    cleave_decimal_parse(bytes_of_number(count, digits), &number);
+    return (bytes_t){room, cleave_number_encode(&number, room)};
 }
 
 /* The power of ten of the last digit. */

@@ -3,9 +3,13 @@
 
 #include "base/buffer.h"
 #include "base/status.h"
+#include "cleave/number.h"
 
 /* Appends the payload to `out`. ST_INVALID if `text` is no number that DynamoDB can hold. */
 enum status number_from_text(struct scope *scope, bytes_t text, struct buffer *out);
+
+/* The payload lies in `room`. */
+bytes_t number_from_count(uint64_t count, char room[CLEAVE_NUMBER_SIZE_MAX]);
 
 /* The size that DynamoDB counts. */
 size_t number_size(bytes_t payload);

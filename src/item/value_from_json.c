@@ -135,17 +135,6 @@ static enum status append_members(struct scope *scope, enum value_type type, con
     return ST_OK;
 }
 
-static enum status check_name(struct scope *scope, bytes_t name)
-{
-    if (name.size == 0)
-        return fail(scope, ST_INVALID, INVALID_PARAMETER "Empty attribute name");
-    if (name.size > ITEM_NAME_SIZE_MAX)
-        return fail(scope, ST_INVALID,
-                    INVALID_PARAMETER "Attribute name is too large, must be less than %d bytes",
-                    ITEM_NAME_SIZE_MAX + 1);
-    return ST_OK;
-}
-
 /* `depth` is that of the entries. Of two with one name, the later wins. */
 static enum status append_entries(struct scope *scope, const struct json *map, size_t depth,
                                   struct buffer *out)
@@ -157,7 +146,7 @@ static enum status append_entries(struct scope *scope, const struct json *map, s
     for (size_t i = 0; i < map->count; i++) {
         if (i + 1 < map->count && bytes_equal(parts[i].key, parts[i + 1].key))
             continue;
-        TRY(check_name(scope, parts[i].key));
+        TRY(item_check_name(scope, parts[i].key));
         value_append_name(out, parts[i].key);
         TRY(append_value(scope, parts[i].json, depth, out));
     }

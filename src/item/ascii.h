@@ -13,6 +13,11 @@ static inline char ascii_upper(char c)
     return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c;
 }
 
+static inline char ascii_lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
+}
+
 static inline bool ascii_letter(char c)
 {
     return ascii_upper(c) >= 'A' && ascii_upper(c) <= 'Z';

@@ -70,6 +70,9 @@ enum status update_parse(struct scope *scope, struct placeholders *placeholders,
 /* Whether it sets, removes, adds to or deletes from the attribute `name`, or a part of it. */
 bool update_changes(const struct update *update, bytes_t name);
 
+/* Whether it creates an absent item. Only AttributeUpdates that do nothing but DELETE do not. */
+bool update_creates(const struct update *update);
+
 /* Every operand is read from `attributes` as they were before. For an absent item, pass its key.
  * ST_INVALID if a path or operand does not suit the item, or the result is too large or deep. */
 enum status update_apply(struct scope *scope, const struct update *update, bytes_t attributes,

@@ -47,8 +47,8 @@ static void sort_parts(struct part *parts, size_t count)
     }
 }
 
-static enum status expect(struct scope *scope, const struct json *json, enum json_type type,
-                          const char *what)
+enum status value_json_expect(struct scope *scope, const struct json *json, enum json_type type,
+                              const char *what)
 {
     if (json->type == type)
         return ST_OK;
@@ -117,7 +117,7 @@ static enum status append_members(struct scope *scope, enum value_type type, con
     for (size_t i = 0; i < set->count; i++) {
         const struct json *member = &set->children[i];
         size_t start = payloads.size;
-        TRY(expect(scope, member, JSON_STRING, "a member of a set"));
+        TRY(value_json_expect(scope, member, JSON_STRING, "a member of a set"));
         TRY(append_text(scope, member_type, member->string, &payloads));
         parts[i] = (struct part){{NULL, payloads.size - start}, member};
     }
@@ -191,14 +191,14 @@ static enum status find_content(struct scope *scope, const struct json *json, en
         [VALUE_M] = JSON_OBJECT,
     };
     if (json->type != JSON_NULL)
-        TRY(expect(scope, json, JSON_OBJECT, "an AttributeValue"));
+        TRY(value_json_expect(scope, json, JSON_OBJECT, "an AttributeValue"));
     *type = VALUE_NONE;
     for (size_t i = 0; i < json->count; i++) {
         const struct json *member = &json->children[i];
         enum value_type named = value_type_named(member->name);
         if (named == VALUE_NONE || member->type == JSON_NULL)
             continue;
-        TRY(expect(scope, member, shapes[named], member->name.data));
+        TRY(value_json_expect(scope, member, shapes[named], member->name.data));
         if (*type != VALUE_NONE && *type != named)
             return fail(scope, ST_INVALID,
                         "Supplied AttributeValue has more than one datatypes set, must contain "
@@ -247,7 +247,7 @@ enum status value_from_json(struct scope *scope, const struct json *json, struct
 
 enum status item_from_json(struct scope *scope, const struct json *json, struct item *out)
 {
-    TRY(expect(scope, json, JSON_OBJECT, "an item's attributes"));
+    TRY(value_json_expect(scope, json, JSON_OBJECT, "an item's attributes"));
     struct buffer attributes = {.arena = &scope->arena};
     buffer_reserve(&attributes, json->count > 2 ? ITEM_FIRST_ROOM : 0);
     TRY(append_entries(scope, json, 1, &attributes));

@@ -8,6 +8,10 @@
 #include "base/json.h"
 #include "item/item.h"
 
+/* ST_MALFORMED, naming `what`, unless `json` has this type. */
+enum status value_json_expect(struct scope *scope, const struct json *json, enum json_type type,
+                              const char *what);
+
 enum status value_from_json(struct scope *scope, const struct json *json, struct value *out);
 
 /* Reads a JSON object of attributes. The caller checks the size against its limit. */

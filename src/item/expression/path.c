@@ -82,6 +82,14 @@ struct value path_read(const struct path *path, bytes_t attributes)
     return value;
 }
 
+struct path **path_pointers(struct arena *arena, struct path *paths, size_t count)
+{
+    struct path **pointers = ARENA_NEW(arena, struct path *, count);
+    for (size_t i = 0; i < count; i++)
+        pointers[i] = &paths[i];
+    return pointers;
+}
+
 /* A path comes before those that it holds, and equal paths keep their order. */
 static int path_order(const void *left, const void *right)
 {

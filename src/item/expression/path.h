@@ -47,6 +47,9 @@ const char *path_describe(struct arena *arena, const struct path *path);
 /* VALUE_NONE if the item has nothing there. */
 struct value path_read(const struct path *path, bytes_t attributes);
 
+/* The list that a tree is made from, for paths that lie in an array. */
+struct path **path_pointers(struct arena *arena, struct path *paths, size_t count);
+
 /* Returns the root, which stands for the item. Sets the paths' slots, and reorders `paths`. */
 struct branch path_tree(struct arena *arena, struct path **paths, size_t count);
 

@@ -33,9 +33,8 @@ struct family {
 
 static enum status name_from_json(struct scope *scope, const struct json *json, struct value *out)
 {
-    if (json->type != JSON_STRING && json->type != JSON_NULL)
-        return fail(scope, ST_MALFORMED, "Expected a string for an attribute name, but found %s",
-                    json_type_name(json->type));
+    if (json->type != JSON_NULL)
+        TRY(value_json_expect(scope, json, JSON_STRING, "an attribute name"));
     *out = (struct value){VALUE_S, json_text(json)};
     return item_check_name(scope, out->payload);
 }
@@ -62,9 +61,7 @@ static enum status read_family(struct scope *scope, const struct family *family,
 {
     if (!object)
         return ST_OK;
-    if (object->type != JSON_OBJECT)
-        return fail(scope, ST_MALFORMED, "Expected an object for %s, but found %s",
-                    family->parameter, json_type_name(object->type));
+    TRY(value_json_expect(scope, object, JSON_OBJECT, family->parameter));
     if (object->count == 0)
         return fail(scope, ST_INVALID, "%s must not be empty", family->parameter);
     for (size_t i = 0; i < object->count; i++)

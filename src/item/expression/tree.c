@@ -158,9 +158,7 @@ enum status update_make(struct scope *scope, struct action *actions, size_t coun
 enum status projection_make(struct scope *scope, struct path *paths, size_t count,
                             const struct projection **out)
 {
-    struct path **list = ARENA_NEW(&scope->arena, struct path *, count);
-    for (size_t i = 0; i < count; i++)
-        list[i] = &paths[i];
+    struct path **list = path_pointers(&scope->arena, paths, count);
     struct projection *projection = ARENA_NEW(&scope->arena, struct projection, 1);
     *out = projection;
     return path_tree_disjoint(scope, list, count, &projection->paths);

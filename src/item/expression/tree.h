@@ -86,6 +86,7 @@ struct update {
     struct branch targets;
     struct branch sources; /* the paths in the operands */
     size_t source_count;
+    bool legacy; /* from AttributeUpdates */
 };
 
 static inline bool node_is_leaf(const struct node *node)

@@ -28,8 +28,10 @@ static enum status check_type(struct change *change, enum value_type type, enum 
 {
     if (type == wanted)
         return ST_OK;
-    return fail(change->scope, ST_INVALID,
-                "An operand in the update expression has an incorrect data type");
+    return fail(change->scope, ST_INVALID, "%s",
+                change->update->legacy
+                    ? "Type mismatch for attribute to update"
+                    : "An operand in the update expression has an incorrect data type");
 }
 
 /* Replaces if_not_exists with the operand that it chooses. */
@@ -192,6 +194,14 @@ enum status update_apply(struct scope *scope, const struct update *update, bytes
 bool update_changes(const struct update *update, bytes_t name)
 {
     return path_tree_has(&update->targets, name);
+}
+
+bool update_creates(const struct update *update)
+{
+    bool creates = !update->legacy;
+    for (size_t i = 0; i < update->count && !creates; i++)
+        creates = update->actions[i].kind == ACTION_SET || update->actions[i].kind == ACTION_ADD;
+    return creates;
 }
 
 void update_report(const struct update *update, bytes_t attributes, struct buffer *out)

@@ -5,6 +5,8 @@
 
 #include "cleave/bytes.h"
 
+CLEAVE_BEGIN
+
 struct cleave_hash {
     const char *name;
     uint64_t (*position)(struct cleave_bytes input);
@@ -13,7 +15,10 @@ struct cleave_hash {
 /* XXH3, 64 bits, seed 0. */
 extern const struct cleave_hash cleave_xxh3;
 
-/* Every function, then NULL. */
+/* Every function, then NULL: xxh3, cassandra-murmur3, cassandra-random, mongodb (of a string),
+ * voldemort, couchbase, riak (in the empty bucket), dynamo and blake2b. A position is the top 64
+ * bits of that store's token range. For voldemort and couchbase, whose hashes are narrow, it is
+ * their partition of 1,024 followed by 54 bits of XXH3. */
 extern const struct cleave_hash *const cleave_hashes[];
 
 /* NULL if no function has that name. */
@@ -26,3 +31,5 @@ uint64_t cleave_hash_key(const struct cleave_hash *function, struct cleave_bytes
 /* Sums up how this build encodes and hashes a fixed set of keys. Stored beside data, it shows
  * whether a later build would look for that data in the same places. */
 uint64_t cleave_hash_fingerprint(const struct cleave_hash *function);
+
+CLEAVE_END

@@ -10,7 +10,13 @@
 
 #include "cleave/bytes.h"
 
+CLEAVE_BEGIN
+
+#ifdef __cplusplus
+#define CLEAVE_KEY_END (cleave_bytes{"\xff", 1})
+#else
 #define CLEAVE_KEY_END ((struct cleave_bytes){"\xff", 1})
+#endif
 
 enum {
     CLEAVE_KEY_PARTS_MAX = 4, /* in a partition key, and again in a sort key */
@@ -54,3 +60,5 @@ struct cleave_bytes cleave_key_prefix(struct cleave_bytes key, size_t count);
 /* Writes the least bytes that are greater than every key that starts with `prefix`, and returns
  * their size: at most that of `prefix`, or 1 if it is empty. */
 size_t cleave_key_prefix_end(struct cleave_bytes prefix, char *out);
+
+CLEAVE_END

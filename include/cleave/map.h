@@ -15,6 +15,8 @@
 #include "cleave/hash.h"
 #include "cleave/key.h"
 
+CLEAVE_BEGIN
+
 enum {
     CLEAVE_SHARDS_MAX = 1024
 };
@@ -70,6 +72,15 @@ size_t cleave_map_span(const struct cleave_map *map, struct cleave_bytes key);
 /* The shard that owns `key`. */
 uint32_t cleave_map_route(const struct cleave_map *map, struct cleave_bytes key);
 
+/* The shard that owns the hash `position`. */
+uint32_t cleave_slices_route(const struct cleave_slice *slices, size_t count, uint64_t position);
+
+/* The textbook `hash mod N`, counting shards from 0. No map uses it: a resize moves almost all. */
+static inline uint32_t cleave_mod_route(uint64_t hash, uint32_t shards)
+{
+    return (uint32_t)(hash % shards);
+}
+
 /* The shards that can own a key of `range`. With `segment`, only keys whose partition key has its
  * XXH3 in that interval count. */
 void cleave_map_cover(const struct cleave_map *map, struct cleave_key_range range,
@@ -78,7 +89,12 @@ void cleave_map_cover(const struct cleave_map *map, struct cleave_key_range rang
 /* Part `index` of the hash space, cut into `count` equal parts. */
 struct cleave_hash_range cleave_hash_part(uint32_t index, uint32_t count);
 
+/* The index of the part that holds `position`. */
+uint32_t cleave_hash_part_index(uint64_t position, uint32_t count);
+
 /* Deals `partitions` equal partitions to the shards as evenly as they go, a run of neighbours to
  * each. Writes at most `shard_count` slices and returns how many. */
 size_t cleave_fixed_slices(uint32_t partitions, const uint32_t *shards, size_t shard_count,
                            struct cleave_slice *out);
+
+CLEAVE_END

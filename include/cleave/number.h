@@ -13,6 +13,8 @@
 
 #include "cleave/bytes.h"
 
+CLEAVE_BEGIN
+
 enum {
     CLEAVE_DIGITS_MAX = 38,
     CLEAVE_EXPONENT_MIN = -130,
@@ -49,3 +51,5 @@ size_t cleave_number_encode(const struct cleave_decimal *number, char out[CLEAVE
 
 /* Reads the number that `encoded` starts with. Returns its size, or 0 if there is none. */
 size_t cleave_number_decode(struct cleave_bytes encoded, struct cleave_decimal *out);
+
+CLEAVE_END

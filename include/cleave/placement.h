@@ -5,6 +5,14 @@
 
 #include "cleave/map.h"
 
+CLEAVE_BEGIN
+
+/* Sensible limits for a placement's count. A random ring has a slice for almost every token. */
+enum {
+    CLEAVE_PARTITIONS_MAX = 1 << 20,
+    CLEAVE_TOKENS_MAX = 1024
+};
+
 struct cleave_member {
     uint32_t shard;
     struct cleave_bytes name;
@@ -17,8 +25,8 @@ enum cleave_placement_kind {
     /* A shard that joins spends its tokens on the fullest shards, and one that leaves hands its
      * rows to the emptiest. Each stays within a factor of 1 + 1/count of its fair share. */
     CLEAVE_RING,
-    /* Token i of a shard is the XXH3 of its name with seed i, and owns the hashes after the token
-     * before it. The slices follow from the members alone, whatever came before. */
+    /* Token i of a shard is the XXH3 of two little-endian 64-bit words: its name's XXH3, and i. It
+     * owns the hashes after the token before it. The slices follow from the members alone. */
     CLEAVE_RANDOM_RING
 };
 
@@ -45,3 +53,33 @@ double cleave_slices_share(const struct cleave_slice *slices, size_t count, uint
 /* The fraction of the hash space whose owner differs between `a` and `b`. */
 double cleave_slices_moved(const struct cleave_slice *a, size_t a_count,
                            const struct cleave_slice *b, size_t b_count);
+
+struct cleave_weighted_key {
+    struct cleave_bytes key;
+    double weight;
+};
+
+/* Runs from `start` to just before the next range's. */
+struct cleave_range {
+    struct cleave_bytes start;
+    uint32_t shard;
+};
+
+/* Cuts the key space so that each shard gets the share of a sample's weight that `slices` give it
+ * of the hash space, in the same order. `keys` ascend, and may repeat. Writes at most `slice_count`
+ * ranges, which borrow the keys, and returns how many. */
+size_t cleave_cut_ranges(const struct cleave_weighted_key *keys, size_t key_count,
+                         const struct cleave_slice *slices, size_t slice_count,
+                         struct cleave_range *out);
+
+/* The memory behind a span that one shard owns. */
+struct cleave_range_layout {
+    struct cleave_layout layout;
+    struct cleave_slice slice;
+};
+
+/* Writes a map's spans, one for each range. They point into `layouts`, which has as many. */
+void cleave_ranges_to_spans(const struct cleave_range *ranges, size_t count,
+                            struct cleave_range_layout *layouts, struct cleave_span *out);
+
+CLEAVE_END

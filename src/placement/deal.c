@@ -45,7 +45,7 @@ void cleave_deal_open(struct deal *deal, uint32_t units, const struct cleave_sli
     for (size_t i = 0; i < previous_count; i++) {
         struct hand wanted = {.shard = previous[i].shard};
         struct hand *hand = bsearch(&wanted, deal->hands, member_count, sizeof wanted, by_shard);
-        room[i].first = (uint64_t)((__uint128_t)previous[i].first * units >> 64);
+        room[i].first = cleave_hash_part_index(previous[i].first, units);
         room[i].shard = hand ? (uint32_t)(hand - deal->hands) : FREE;
     }
     tidy(deal);

@@ -3,6 +3,8 @@
 
 #include "cleave/placement.h"
 
+#pragma GCC visibility push(hidden)
+
 struct hand {
     uint32_t shard;
     uint32_t weight;
@@ -28,3 +30,5 @@ void cleave_deal_open(struct deal *deal, uint32_t units, const struct cleave_sli
 /* Brings each hand to its target, which must add up to all units. A hand gives or takes, never
  * both. Leaves slices in the room, and returns how many. */
 size_t cleave_deal_close(struct deal *deal);
+
+#pragma GCC visibility pop

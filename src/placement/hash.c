@@ -1,29 +1,9 @@
 #include "cleave/hash.h"
 
 #include <assert.h>
-#include <xxhash.h>
 
 #include "cleave/key.h"
 #include "cleave/number.h"
-
-static uint64_t xxh3_position(struct cleave_bytes input)
-{
-    return XXH3_64bits(input.data, input.size);
-}
-
-const struct cleave_hash cleave_xxh3 = {"xxh3", xxh3_position};
-
-const struct cleave_hash *const cleave_hashes[] = {&cleave_xxh3, NULL};
-
-const struct cleave_hash *cleave_hash_find(struct cleave_bytes name)
-{
-    for (const struct cleave_hash *const *function = cleave_hashes; *function; function++) {
-        struct cleave_bytes known = {(*function)->name, strlen((*function)->name)};
-        if (cleave_bytes_compare(name, known) == 0)
-            return *function;
-    }
-    return NULL;
-}
 
 uint64_t cleave_hash_key(const struct cleave_hash *function, struct cleave_bytes key)
 {

@@ -42,17 +42,18 @@ size_t cleave_map_span(const struct cleave_map *map, struct cleave_bytes key)
     return low;
 }
 
-static size_t slice_index(const struct cleave_layout *layout, uint64_t position)
+/* Hashes are random, so a branch on one would be mispredicted half of the time. */
+static size_t slice_index(const struct cleave_slice *slices, size_t count, uint64_t position)
 {
-    size_t low = 0, high = layout->slice_count;
-    while (high - low > 1) {
-        size_t middle = low + (high - low) / 2;
-        if (layout->slices[middle].first <= position)
-            low = middle;
-        else
-            high = middle;
-    }
+    size_t low = 0;
+    for (size_t half; (half = count / 2) > 0; count -= half)
+        low = slices[low + half].first <= position ? low + half : low;
     return low;
+}
+
+uint32_t cleave_slices_route(const struct cleave_slice *slices, size_t count, uint64_t position)
+{
+    return slices[slice_index(slices, count, position)].shard;
 }
 
 uint32_t cleave_map_route(const struct cleave_map *map, struct cleave_bytes key)
@@ -62,7 +63,8 @@ uint32_t cleave_map_route(const struct cleave_map *map, struct cleave_bytes key)
         return layout->slices[0].shard;
     if (layout->hashed == CLEAVE_HASHED_PARTITION_KEY)
         key = cleave_key_prefix(key, map->partition_parts);
-    return layout->slices[slice_index(layout, cleave_hash_key(layout->function, key))].shard;
+    return cleave_slices_route(layout->slices, layout->slice_count,
+                               cleave_hash_key(layout->function, key));
 }
 
 static void shard_set_add(struct cleave_shard_set *set, uint32_t shard)
@@ -107,7 +109,7 @@ void cleave_map_cover(const struct cleave_map *map, struct cleave_key_range rang
             else if (segment && layout->function == &cleave_xxh3)
                 hashes = *segment;
         }
-        for (size_t slice = slice_index(layout, hashes.first);
+        for (size_t slice = slice_index(layout->slices, layout->slice_count, hashes.first);
              slice < layout->slice_count && layout->slices[slice].first <= hashes.last; slice++)
             shard_set_add(out, layout->slices[slice].shard);
     }
@@ -124,6 +126,11 @@ struct cleave_hash_range cleave_hash_part(uint32_t index, uint32_t count)
     assert(index < count);
     /* The end of the last part wraps to 0, and back. */
     return (struct cleave_hash_range){part_first(index, count), part_first(index + 1, count) - 1};
+}
+
+uint32_t cleave_hash_part_index(uint64_t position, uint32_t count)
+{
+    return (uint32_t)((__uint128_t)position * count >> 64);
 }
 
 size_t cleave_fixed_slices(uint32_t partitions, const uint32_t *shards, size_t shard_count,

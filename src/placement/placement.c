@@ -2,9 +2,10 @@
 
 #include <assert.h>
 #include <stdlib.h>
-#include <xxhash.h>
 
+#include "placement/byte_order.h"
 #include "placement/deal.h"
+#include "placement/xxh3.h"
 
 /* A balanced ring's tokens lie on a grid this fine. */
 #define RING_UNITS (UINT32_C(1) << 31)
@@ -125,6 +126,15 @@ static int by_first(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+/* The index is no seed: XXH3 merely XORs one into a short input, so "s1" and "s2" would collide. */
+static uint64_t random_token(struct cleave_bytes name, size_t index)
+{
+    uint8_t input[16];
+    put_little_endian(input, XXH3_64bits(name.data, name.size), 8);
+    put_little_endian(input + 8, index, 8);
+    return XXH3_64bits(input, sizeof input);
+}
+
 static size_t place_random_ring(uint32_t tokens_each, const struct cleave_member *members,
                                 size_t member_count, struct cleave_slice *out)
 {
@@ -132,10 +142,8 @@ static size_t place_random_ring(uint32_t tokens_each, const struct cleave_member
     struct cleave_slice *tokens = out + 1;
     size_t total = 0;
     for (uint32_t m = 0; m < member_count; m++) {
-        struct cleave_bytes name = members[m].name;
         for (size_t i = 0; i < token_count(tokens_each, members[m].weight); i++)
-            tokens[total++] =
-                (struct cleave_slice){XXH3_64bits_withSeed(name.data, name.size, i), m};
+            tokens[total++] = (struct cleave_slice){random_token(members[m].name, i), m};
     }
     qsort(tokens, total, sizeof *tokens, by_first);
 

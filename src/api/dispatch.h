@@ -1,0 +1,13 @@
+/* dispatch.h - runs one request of the API, whatever carried it here. */
+#pragma once
+
+#include "api/operation.h"
+
+struct api_request {
+    bytes_t target; /* such as "DynamoDB_20120810.GetItem" */
+    bytes_t host;
+    bytes_t body;
+};
+
+/* Fills the empty `reply` with the answer or the error, and returns the HTTP status. */
+unsigned api_dispatch(struct work *work, const struct api_request *request, struct buffer *reply);

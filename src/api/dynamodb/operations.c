@@ -1,0 +1,60 @@
+#include "api/dynamodb/operations.h"
+
+#define STREAMS_TARGET_PREFIX "DynamoDBStreams_20120810."
+
+const struct operation dynamodb_operations[] = {
+    {0},
+};
+
+struct absent_feature {
+    const char *prefix;
+    const char *reason;
+    const char *operations[10];
+};
+
+static const struct absent_feature absent_features[] = {
+    {DYNAMODB_TARGET_PREFIX, "it has no transactions", {"TransactGetItems", "TransactWriteItems"}},
+    {DYNAMODB_TARGET_PREFIX,
+     "it has no PartiQL",
+     {"BatchExecuteStatement", "ExecuteStatement", "ExecuteTransaction"}},
+    {DYNAMODB_TARGET_PREFIX, "its items do not expire", {"UpdateTimeToLive"}},
+    {STREAMS_TARGET_PREFIX,
+     "it has no streams",
+     {"DescribeStream", "GetRecords", "GetShardIterator", "ListStreams"}},
+    {DYNAMODB_TARGET_PREFIX,
+     "managed backups exist only in AWS",
+     {"CreateBackup", "DeleteBackup", "DescribeBackup", "RestoreTableFromBackup",
+      "RestoreTableToPointInTime"}},
+    {DYNAMODB_TARGET_PREFIX,
+     "transfers through S3 exist only in AWS",
+     {"DescribeExport", "DescribeImport", "ExportTableToPointInTime", "ImportTable"}},
+    {DYNAMODB_TARGET_PREFIX,
+     "global tables exist only in AWS",
+     {"CreateGlobalTable", "DescribeGlobalTable", "DescribeGlobalTableSettings",
+      "DescribeTableReplicaAutoScaling", "UpdateGlobalTable", "UpdateGlobalTableSettings",
+      "UpdateTableReplicaAutoScaling"}},
+    {DYNAMODB_TARGET_PREFIX,
+     "Kinesis exists only in AWS",
+     {"DisableKinesisStreamingDestination", "EnableKinesisStreamingDestination",
+      "UpdateKinesisStreamingDestination"}},
+    {DYNAMODB_TARGET_PREFIX, "CloudWatch exists only in AWS", {"UpdateContributorInsights"}},
+    {DYNAMODB_TARGET_PREFIX,
+     "IAM policies exist only in AWS",
+     {"DeleteResourcePolicy", "PutResourcePolicy"}},
+};
+
+enum status dynamodb_refuse_absent(struct scope *scope, bytes_t target)
+{
+    for (size_t i = 0; i < COUNT_OF(absent_features); i++) {
+        const struct absent_feature *feature = &absent_features[i];
+        if (!bytes_has_prefix(target, bytes_of(feature->prefix)))
+            continue;
+        bytes_t name = bytes_skip(target, strlen(feature->prefix));
+        for (const char *const *operation = feature->operations; *operation; operation++) {
+            if (bytes_equal(name, bytes_of(*operation)))
+                return fail(scope, ST_UNSUPPORTED, "Cleave does not support %s: %s", *operation,
+                            feature->reason);
+        }
+    }
+    return ST_OK;
+}

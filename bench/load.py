@@ -1,0 +1,116 @@
+"""Drives a running system with `cleave bench` or its MongoDB twin, and measures what that costs."""
+
+import json
+import signal
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from bench.harness import Argument, Failure, progress, run, words
+from bench.processes import Server, settled_cpu_seconds
+
+CONNECTIONS = 64
+
+# One workload of `cleave bench --json`.
+Tally = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    items: int
+    partition_items: int
+
+
+@dataclass(frozen=True)
+class Pace:
+    """A warm-up, then `rounds` runs of `seconds`. The one of median cost is reported."""
+
+    warm_up_seconds: int
+    seconds: int
+    rounds: int
+
+    @staticmethod
+    def chosen(quick: bool) -> "Pace":
+        return Pace(1, 1, 1) if quick else Pace(3, 5, 3)
+
+    def __str__(self) -> str:
+        return f"the median of {self.rounds} × {self.seconds} s, after {self.warm_up_seconds} s"
+
+
+@dataclass(frozen=True)
+class Cost:
+    server_cpu_us: float
+    client_cpu_us: float
+    per_second: float
+    p50_ms: float
+    p99_ms: float
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    servers: Sequence[Server]
+    client: Sequence[Argument]
+
+    def command(self, table: Table, workload: str, *options: Argument) -> list[Argument]:
+        return [
+            *self.client,
+            *("--table", table.name, "--items", table.items),
+            *("--partition-items", table.partition_items, "--connections", CONNECTIONS),
+            *options,
+            workload,
+        ]
+
+    def drive(self, table: Table, workload: str, *options: Argument) -> Tally:
+        return _only_tally(run(self.command(table, workload, *options)))
+
+    def load(self, table: Table) -> Tally:
+        progress(f"{self.name}: loading {table.items:,} items")
+        return self.drive(table, "load")
+
+    def measure(self, table: Table, workload: str, pace: Pace) -> Cost:
+        progress(f"{self.name}: {workload}")
+        self.drive(table, workload, "--duration", pace.warm_up_seconds)
+        costs = []
+        used = settled_cpu_seconds(self.servers)
+        for _ in range(pace.rounds):
+            tally = self.drive(table, workload, "--duration", pace.seconds)
+            before, used = used, settled_cpu_seconds(self.servers)
+            costs.append(_cost_of(tally, used - before))
+        return sorted(costs, key=lambda cost: cost.server_cpu_us)[len(costs) // 2]
+
+    @contextmanager
+    def writing(self, table: Table, interval_ms: int) -> Iterator[Tally]:
+        """Puts items until the block ends, and then fills in the tally, with its timeline."""
+        command = self.command(table, "put", "--duration", 86400, "--timeline", interval_ms)
+        tally: Tally = {}
+        with subprocess.Popen(
+            words(command), stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        ) as writers:
+            try:
+                yield tally
+            finally:
+                writers.send_signal(signal.SIGINT)
+                output, errors = writers.communicate()
+        if writers.returncode != 0:
+            raise Failure(f"writes to {self.name} failed: {errors.strip()}")
+        tally.update(_only_tally(output))
+
+
+def _only_tally(output: str) -> Tally:
+    tallies: list[Tally] = json.loads(output)["workloads"]
+    (tally,) = tallies
+    return tally
+
+
+def _cost_of(tally: Tally, server_cpu_seconds: float) -> Cost:
+    return Cost(
+        server_cpu_us=1e6 * server_cpu_seconds / tally["operations"],
+        client_cpu_us=1e6 * tally["client_cpu_seconds"] / tally["operations"],
+        per_second=tally["operations_per_second"],
+        p50_ms=tally["latency_ms"]["p50"],
+        p99_ms=tally["latency_ms"]["p99"],
+    )

@@ -1,0 +1,196 @@
+#include "mongodb_operations.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "cli/bench/operations.h"
+
+enum {
+    ID_BYTES = DATASET_KEY_BYTES + 1 + DECIMAL_DIGITS_MAX,
+    LOAD_BATCH = 1000
+};
+
+static const char *id_of(const struct dataset *dataset, uint64_t item, char id[ID_BYTES])
+{
+    dataset_partition_key(dataset, item, id);
+    sprintf(id + DATASET_KEY_BYTES, "/%09" PRIu64, dataset_sort_key(dataset, item));
+    return id;
+}
+
+static void append_shard_key(bson_t *to, const struct dataset *dataset, uint64_t item)
+{
+    char room[DATASET_KEY_BYTES];
+    if (dataset->partition_items > 1)
+        bson_append_utf8(to, "pk", -1, dataset_partition_key(dataset, item, room).data,
+                         sizeof room);
+}
+
+static bson_t *new_key(const struct dataset *dataset, uint64_t item)
+{
+    char id[ID_BYTES];
+    bson_t *key = bson_new();
+    BSON_APPEND_UTF8(key, "_id", id_of(dataset, item, id));
+    append_shard_key(key, dataset, item);
+    return key;
+}
+
+static bson_t *new_item(struct mongodb_worker *worker, uint64_t item)
+{
+    uint64_t stamp = dataset_new_stamp(&worker->random);
+    bytes_t fill = dataset_fill(worker->dataset, item, stamp);
+    bson_t *document = new_key(worker->dataset, item);
+    BSON_APPEND_INT32(document, "stamp", (int32_t)stamp);
+    bson_append_utf8(document, "fill", -1, fill.data, (int)fill.size);
+    return document;
+}
+
+static int64_t number_in(const bson_t *document, const char *name)
+{
+    bson_iter_t field;
+    return bson_iter_init_find(&field, document, name) ? bson_iter_as_int64(&field) : 0;
+}
+
+static bytes_t text_in(const bson_t *document, const char *name)
+{
+    bson_iter_t field;
+    bool found = bson_iter_init_find(&field, document, name) && BSON_ITER_HOLDS_UTF8(&field);
+    return bytes_of(found ? bson_iter_utf8(&field, NULL) : "");
+}
+
+static bool is_item(const struct dataset *dataset, const bson_t *document, uint64_t item)
+{
+    char id[ID_BYTES];
+    return bytes_equal(text_in(document, "_id"), bytes_of(id_of(dataset, item, id))) &&
+           bytes_equal(text_in(document, "fill"),
+                       dataset_fill(dataset, item, (uint64_t)number_in(document, "stamp")));
+}
+
+static int64_t wrong_item(struct mongodb_worker *worker, uint64_t item)
+{
+    bson_set_error(&worker->error, 0, 0, "item %" PRIu64 " is missing or wrong", item);
+    return -1;
+}
+
+static uint64_t choose_item(struct mongodb_worker *worker)
+{
+    return random_below(&worker->random, worker->dataset->items);
+}
+
+/* Takes `filter`, which must find the `rows` items from `first`. Gives the last one's counter. */
+static int64_t read_items(struct mongodb_worker *worker, bson_t *filter, uint64_t first,
+                          uint64_t rows, int64_t *counter)
+{
+    /* With no options, a read by _id skips the query planner. */
+    bson_t *options = rows == 1 ? bson_new()
+                                : BCON_NEW("sort", "{", "_id", BCON_INT32(1), "}", "hint", "{",
+                                           "_id", BCON_INT32(1), "}", "limit", BCON_INT64(rows));
+    mongoc_cursor_t *cursor =
+        mongoc_collection_find_with_opts(worker->collection, filter, options, NULL);
+    uint64_t item = first;
+    const bson_t *document;
+    while (mongoc_cursor_next(cursor, &document) && is_item(worker->dataset, document, item)) {
+        item++;
+        if (counter)
+            *counter = number_in(document, BENCH_COUNTER);
+    }
+    bool failed = mongoc_cursor_error(cursor, &worker->error);
+    mongoc_cursor_destroy(cursor);
+    bson_destroy(options);
+    bson_destroy(filter);
+    if (failed)
+        return -1;
+    return item == first + rows ? (int64_t)rows : wrong_item(worker, item);
+}
+
+static int64_t get(struct mongodb_worker *worker)
+{
+    uint64_t item = choose_item(worker);
+    return read_items(worker, new_key(worker->dataset, item), item, 1, NULL);
+}
+
+static int64_t query(struct mongodb_worker *worker)
+{
+    const struct dataset *dataset = worker->dataset;
+    uint64_t first = dataset_query_start(dataset, choose_item(worker), worker->rows);
+    char id[ID_BYTES];
+    bson_t *filter = BCON_NEW("_id", "{", "$gte", BCON_UTF8(id_of(dataset, first, id)), "}");
+    append_shard_key(filter, dataset, first);
+    return read_items(worker, filter, first, worker->rows, NULL);
+}
+
+static int64_t range(struct mongodb_worker *worker)
+{
+    const struct dataset *dataset = worker->dataset;
+    uint64_t first = dataset_range_start(dataset, choose_item(worker), worker->rows);
+    char id[ID_BYTES];
+    bson_t *filter = BCON_NEW("_id", "{", "$gte", BCON_UTF8(id_of(dataset, first, id)), "}");
+    return read_items(worker, filter, first, worker->rows, NULL);
+}
+
+typedef bool writer(mongoc_collection_t *collection, const bson_t *key, const bson_t *change,
+                    const bson_t *options, bson_t *reply, bson_error_t *error);
+
+/* Takes `change`. */
+static int64_t write_item(struct mongodb_worker *worker, writer *write_one, uint64_t item,
+                          bson_t *change)
+{
+    bson_t *key = new_key(worker->dataset, item), reply;
+    bool done = write_one(worker->collection, key, change, NULL, &reply, &worker->error);
+    bool found = number_in(&reply, "matchedCount") == 1;
+    bson_destroy(&reply);
+    bson_destroy(key);
+    bson_destroy(change);
+    if (!done)
+        return -1;
+    return found ? 1 : wrong_item(worker, item);
+}
+
+static int64_t put(struct mongodb_worker *worker)
+{
+    uint64_t item = choose_item(worker);
+    return write_item(worker, mongoc_collection_replace_one, item, new_item(worker, item));
+}
+
+static int64_t increment(struct mongodb_worker *worker)
+{
+    return write_item(worker, mongoc_collection_update_one, BENCH_COUNTER_ITEM,
+                      BCON_NEW("$inc", "{", BENCH_COUNTER, BCON_INT64(1), "}"));
+}
+
+static int64_t load(struct mongodb_worker *worker)
+{
+    uint64_t first = atomic_fetch_add(worker->loaded, LOAD_BATCH);
+    if (first >= worker->dataset->items)
+        return 0;
+    size_t count = MIN(LOAD_BATCH, worker->dataset->items - first);
+    bson_t *batch[LOAD_BATCH], *options = BCON_NEW("ordered", BCON_BOOL(false));
+    for (size_t i = 0; i < count; i++)
+        batch[i] = new_item(worker, first + i);
+    bool done = mongoc_collection_insert_many(worker->collection, (const bson_t **)batch, count,
+                                              options, NULL, &worker->error);
+    for (size_t i = 0; i < count; i++)
+        bson_destroy(batch[i]);
+    bson_destroy(options);
+    return done ? (int64_t)count : -1;
+}
+
+int64_t mongodb_read_counter(struct mongodb_worker *worker)
+{
+    int64_t counter = 0;
+    bson_t *key = new_key(worker->dataset, BENCH_COUNTER_ITEM);
+    return read_items(worker, key, BENCH_COUNTER_ITEM, 1, &counter) < 0 ? -1 : counter;
+}
+
+mongodb_operation *mongodb_find_operation(const char *name)
+{
+    static const struct {
+        const char *name;
+        mongodb_operation *operation;
+    } workloads[] = {{"load", load},           {"get", get},     {"put", put},
+                     {"increment", increment}, {"query", query}, {"range", range}};
+    for (size_t i = 0; i < COUNT_OF(workloads); i++) {
+        if (strcmp(name, workloads[i].name) == 0)
+            return workloads[i].operation;
+    }
+    return NULL;
+}

@@ -1,2 +1,2 @@
 pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET rocksdb)
-add_layer(shard runtime PkgConfig::rocksdb PkgConfig::libpq)
+add_layer(shard runtime PkgConfig::rocksdb PkgConfig::libpq PkgConfig::libssl)

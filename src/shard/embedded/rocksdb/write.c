@@ -1,0 +1,97 @@
+/* Writes, and a full disk.
+ *
+ * Puts are refused while there is still space to flush, delete and drop. If the disk fills all the
+ * same, the write that meets it is unknown, RocksDB stops writing, and later writes are refused.
+ * RocksDB looks for space every five seconds, and then goes on. After any other failure of the
+ * disk, writes are refused until the directory is opened again.
+ */
+#include <endian.h>
+
+#include "shard/embedded/rocksdb/database.h"
+
+enum {
+    RESERVED_WRITE_BUFFERS = 4
+};
+
+size_t database_room(struct engine *engine)
+{
+    struct database *database = database_of(engine);
+    uint64_t free_size = directory_disk(&database->directory).free_size;
+    size_t reserve = RESERVED_WRITE_BUFFERS * database->write_buffer_size;
+    return free_size > reserve ? free_size - reserve : 0;
+}
+
+static void add_to_batch(rocksdb_writebatch_t *batch, const struct mutation *mutation,
+                         struct buffer *value)
+{
+    bytes_t key = mutation->row.key, end = mutation->erase_end;
+    if (end.size > 0) {
+        rocksdb_writebatch_delete_range(batch, key.data, key.size, end.data, end.size);
+    } else if (mutation->row.version == VERSION_ABSENT) {
+        rocksdb_writebatch_delete(batch, key.data, key.size);
+    } else {
+        uint64_t version = htole64(mutation->row.version);
+        value->size = 0;
+        buffer_append(value, (bytes_t){(const char *)&version, VERSION_SIZE});
+        buffer_append(value, mutation->row.value);
+        rocksdb_writebatch_put(batch, key.data, key.size, value->data, value->size);
+    }
+}
+
+/* A failed write may have left half a record in the log, and recovery would stop there. So nothing
+ * more goes in that log: a flush starts another, provided that there is something to flush. */
+static char *leave_failed_log(struct database *database)
+{
+    char *error = NULL;
+    rocksdb_writeoptions_t *unlogged = rocksdb_writeoptions_create();
+    rocksdb_writeoptions_disable_WAL(unlogged, true);
+    rocksdb_delete(database->rocks, unlogged, "", 0, &error);
+    rocksdb_writeoptions_destroy(unlogged);
+    return error ? error : database_flush(database, true);
+}
+
+static enum status write_failed(struct database *database, struct scope *scope, enum status status,
+                                char *error)
+{
+    database->failed = true;
+    return fail(scope, status, "cannot write to data directory %s: %s", database->directory.path,
+                take_error(scope, error));
+}
+
+enum status database_write(struct engine *engine, struct scope *scope, const struct mutation *first)
+{
+    struct database *database = database_of(engine);
+    char *error = database->failed ? leave_failed_log(database) : NULL;
+    if (error)
+        return write_failed(database, scope, ST_UNAVAILABLE, error);
+    database->failed = false;
+
+    rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
+    struct buffer value = {.arena = &scope->arena};
+    for (const struct mutation *mutation = first; mutation; mutation = mutation->next)
+        add_to_batch(batch, mutation, &value);
+    rocksdb_write(database->rocks, database->synced, batch, &error);
+    rocksdb_writebatch_destroy(batch);
+    if (error)
+        return write_failed(database, scope, ST_UNKNOWN, error);
+
+    directory_write_mark(&database->directory, mark_of(database->rocks));
+    uint64_t generation = cache_apply(&database->cache, first);
+    view_publish(database, generation);
+    for (const struct mutation *mutation = first; mutation; mutation = mutation->next) {
+        if (mutation->erase_end.size > 0)
+            sweep_later(database, generation,
+                        (struct cleave_key_range){mutation->row.key, mutation->erase_end});
+    }
+    return ST_OK;
+}
+
+char *database_flush(struct database *database, bool wait)
+{
+    char *error = NULL;
+    rocksdb_flushoptions_t *options = rocksdb_flushoptions_create();
+    rocksdb_flushoptions_set_wait(options, wait);
+    rocksdb_flush(database->rocks, options, &error);
+    rocksdb_flushoptions_destroy(options);
+    return error;
+}

@@ -80,7 +80,7 @@ static void *work(void *argument)
 
 static void run_workers(struct run *run)
 {
-    pthread_t threads[CONNECTIONS_MAX];
+    pthread_t threads[CONNECTIONS_MAX] = {0};
     pthread_barrier_init(&run->connected, NULL, run->plan.connections + 1);
     pthread_barrier_init(&run->started, NULL, run->plan.connections + 1);
     for (size_t i = 0; i < run->plan.connections; i++) {

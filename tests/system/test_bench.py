@@ -224,13 +224,9 @@ def test_any_framing_of_a_reply_is_read(relay, loaded, frame):
 
 def test_https_needs_a_trusted_certificate_for_that_host(relay, loaded, tmp_path):
     pem = tmp_path / "relay.pem"
-    subprocess.run(
-        "openssl req -x509 -newkey ed25519 -nodes -subj /CN=relay"
-        " -addext subjectAltName=IP:127.0.0.1".split()
-        + ["-keyout", pem, "-out", pem],
-        check=True,
-        capture_output=True,
-    )
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=relay -addext"
+    names = "subjectAltName=IP:127.0.0.1"
+    subprocess.run([*make.split(), names, "-keyout", pem, "-out", pem], check=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
     relay.socket = context.wrap_socket(relay.socket, server_side=True)

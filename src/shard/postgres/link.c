@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <fcntl.h>
+#include <openssl/ssl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -60,6 +61,22 @@ static void deliver_results(struct link *link)
     }
 }
 
+/* libpq may take only part of a TLS record, and no poll reports the rest. */
+static bool has_unread_record(PGconn *connection)
+{
+    const SSL *tls = PQsslStruct(connection, "OpenSSL");
+    return tls && SSL_pending(tls) > 0;
+}
+
+static bool finish_reading(PGconn *connection)
+{
+    while (has_unread_record(connection)) {
+        if (!PQconsumeInput(connection))
+            return false;
+    }
+    return true;
+}
+
 static void on_ready(uv_poll_t *poll, int status, int events);
 
 static void watch(struct link *link, int events)
@@ -72,7 +89,7 @@ static void watch(struct link *link, int events)
 static void write_some(struct link *link)
 {
     int unsent = link->send_failed ? -1 : PQflush(link->connection);
-    if (unsent < 0) {
+    if (unsent < 0 || !finish_reading(link->connection)) {
         report_failure(link, NULL);
         return;
     }

@@ -20,10 +20,31 @@ static enum status refuse(struct scope *scope, enum cleave_number_error error)
     return fail(scope, ST_INVALID, "%s", messages[error]);
 }
 
+/* DynamoDB reads an exponent into 64 bits, and holds even that of zero to the range. */
+static enum cleave_number_error check_exponent(bytes_t text, enum cleave_number_error error)
+{
+    size_t at = 0;
+    while (at < text.size && text.data[at] != 'e' && text.data[at] != 'E')
+        at++;
+    if (at == text.size)
+        return error;
+    bytes_t digits = bytes_skip(text, at + 1);
+    bool negative = digits.data[0] == '-';
+    uint64_t size;
+    if (!bytes_to_number(bytes_skip(digits, negative || digits.data[0] == '+'), INT64_MAX, &size))
+        return CLEAVE_NUMBER_SYNTAX;
+    if (error != CLEAVE_NUMBER_OK ||
+        size <= (negative ? -CLEAVE_EXPONENT_MIN : CLEAVE_EXPONENT_MAX))
+        return error;
+    return negative ? CLEAVE_NUMBER_UNDERFLOW : CLEAVE_NUMBER_OVERFLOW;
+}
+
 enum status number_from_text(struct scope *scope, bytes_t text, struct buffer *out)
 {
     struct cleave_decimal number;
     enum cleave_number_error error = cleave_decimal_parse(text, &number);
+    if (error == CLEAVE_NUMBER_OK ? number.digit_count == 0 : error != CLEAVE_NUMBER_SYNTAX)
+        error = check_exponent(text, error);
     if (error == CLEAVE_NUMBER_SYNTAX && text.size > 0)
         return fail(scope, ST_INVALID, "The parameter cannot be converted to a numeric value: %.*s",
                     BYTES_ARG(text));
@@ -31,6 +52,13 @@ enum status number_from_text(struct scope *scope, bytes_t text, struct buffer *o
         return refuse(scope, error);
     out->size += cleave_number_encode(&number, buffer_reserve(out, CLEAVE_NUMBER_SIZE_MAX));
     return ST_OK;
+}
+
+void number_to_text(bytes_t payload, struct buffer *out)
+{
+    struct cleave_decimal number;
+    cleave_number_decode(payload, &number);
+    out->size += cleave_decimal_format(&number, buffer_reserve(out, CLEAVE_NUMBER_TEXT_MAX));
 }
 
 bytes_t number_from_count(uint64_t count, char room[CLEAVE_NUMBER_SIZE_MAX])

@@ -8,6 +8,9 @@
 /* Appends the payload to `out`. ST_INVALID if `text` is no number that DynamoDB can hold. */
 enum status number_from_text(struct scope *scope, bytes_t text, struct buffer *out);
 
+/* Appends the text, with no exponent. */
+void number_to_text(bytes_t payload, struct buffer *out);
+
 /* The payload lies in `room`. */
 bytes_t number_from_count(uint64_t count, char room[CLEAVE_NUMBER_SIZE_MAX]);
 

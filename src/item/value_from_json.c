@@ -101,7 +101,7 @@ static enum status refuse_duplicates(struct scope *scope, enum value_type type,
         return fail(scope, ST_INVALID, "Input collection contains duplicates");
     struct buffer members = {.arena = &scope->arena};
     for (size_t i = 0; i < set->count; i++)
-        buffer_printf(&members, "%s%s", i ? ", " : "", set->children[i].string.data);
+        buffer_printf(&members, "%s%.*s", i ? ", " : "", BYTES_ARG(set->children[i].string));
     return fail(scope, ST_INVALID, INVALID_PARAMETER "Input collection [%s]%s contains duplicates.",
                 buffer_text(&members), type == VALUE_BS ? "of type BS" : "");
 }

@@ -1,10 +1,9 @@
 #include "item/expression/check.h"
 
 #include "base/base64.h"
-#include "cleave/number.h"
+#include "item/number.h"
 
-#define TYPE(name) (1U << VALUE_##name)
-#define ORDERED_TYPES (TYPE(S) | TYPE(N) | TYPE(B))
+#define ORDERED_TYPES (TYPE_BIT(S) | TYPE_BIT(N) | TYPE_BIT(B))
 
 size_t function_arity(enum node_kind kind)
 {
@@ -37,14 +36,14 @@ static unsigned allowed_types(enum node_kind kind)
 {
     switch (kind) {
     case NODE_SIZE:
-        return ~(TYPE(N) | TYPE(BOOL) | TYPE(NULL));
+        return ~(TYPE_BIT(N) | TYPE_BIT(BOOL) | TYPE_BIT(NULL));
     case NODE_PLUS:
     case NODE_MINUS:
-        return TYPE(N);
+        return TYPE_BIT(N);
     case NODE_LIST_APPEND:
-        return TYPE(L);
+        return TYPE_BIT(L);
     case NODE_BEGINS_WITH:
-        return TYPE(S) | TYPE(B);
+        return TYPE_BIT(S) | TYPE_BIT(B);
     default:
         return kind >= NODE_LESS && kind <= NODE_BETWEEN ? ORDERED_TYPES : ~0U;
     }
@@ -115,13 +114,10 @@ static const char *describe_bound(struct arena *arena, struct value bound)
 {
     struct buffer text = {.arena = arena};
     buffer_printf(&text, "AttributeValue: {%s:", value_type_name(bound.type));
-    if (bound.type == VALUE_N) {
-        struct cleave_decimal number;
-        cleave_number_decode(bound.payload, &number);
-        text.size += cleave_decimal_format(&number, buffer_reserve(&text, CLEAVE_NUMBER_TEXT_MAX));
-    } else {
+    if (bound.type == VALUE_N)
+        number_to_text(bound.payload, &text);
+    else
         (bound.type == VALUE_B ? base64_encode : buffer_append)(&text, bound.payload);
-    }
     buffer_append_byte(&text, '}');
     return buffer_text(&text);
 }

@@ -1,5 +1,6 @@
 #include "item/expression/parser.h"
 
+#include "item/ascii.h"
 #include "item/expression/check.h"
 #include "item/expression/placeholders.h"
 #include "item/expression/reserved.h"
@@ -149,11 +150,7 @@ static bool read_index(struct parser *parser, struct step *out)
     bytes_t text = parser->token.text;
     if (!parser_expect(parser, TOKEN_INTEGER))
         return false;
-    uint64_t index;
-    if (!bytes_to_number(text, PATH_INDEX_MAX, &index))
-        parser_note(parser, FAULT_NAME,
-                    "List index is not within the allowable range; index: [%.*s]", BYTES_ARG(text));
-    out->index = index;
+    parser_note_status(parser, FAULT_NAME, step_of_index(parser->scope, text, out));
     return parser_expect(parser, TOKEN_CLOSE_INDEX);
 }
 
@@ -168,12 +165,9 @@ __attribute__((noinline)) bool parser_path(struct parser *parser, struct path *o
         if (!is_index && !parser_accept(parser, TOKEN_DOT))
             break;
     }
-    if (out->length > PATH_LENGTH_MAX) {
-        parser_note(parser, FAULT_NAME,
-                    "The document path has too many nesting levels; nesting levels: %u",
-                    out->length);
+    parser_note_status(parser, FAULT_NAME, path_check_length(parser->scope, out));
+    if (out->length > PATH_LENGTH_MAX)
         out->length = PATH_LENGTH_MAX;
-    }
     return true;
 }
 
@@ -216,7 +210,7 @@ __attribute__((noinline)) static enum node_kind find_function(struct parser *par
     for (enum node_kind kind = NODE_SIZE; kind <= NODE_CONTAINS; kind++) {
         if (!bytes_equal(name, bytes_of(node_name(kind))))
             continue;
-        if (parser->in_update != (kind == NODE_IF_NOT_EXISTS || kind == NODE_LIST_APPEND))
+        if (parser->in_update != node_kind_in_updates(kind))
             parser_note(parser, FAULT_UNKNOWN_FUNCTION,
                         "The function is not allowed in %s expression; function: %s",
                         parser->in_update ? "an update" : "a condition", node_name(kind));

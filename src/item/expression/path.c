@@ -9,6 +9,25 @@ struct path path_of_name(struct arena *arena, bytes_t name)
     return (struct path){.steps = step, .length = 1};
 }
 
+enum status path_check_length(struct scope *scope, const struct path *path)
+{
+    if (path->length <= PATH_LENGTH_MAX)
+        return ST_OK;
+    return fail(scope, ST_INVALID,
+                "The document path has too many nesting levels; nesting levels: %u", path->length);
+}
+
+enum status step_of_index(struct scope *scope, bytes_t digits, struct step *out)
+{
+    uint64_t index;
+    bool fits = bytes_to_number(digits, PATH_INDEX_MAX, &index);
+    *out = (struct step){.index = index};
+    if (fits)
+        return ST_OK;
+    return fail(scope, ST_INVALID, "List index is not within the allowable range; index: [%.*s]",
+                BYTES_ARG(digits));
+}
+
 /* Most names differ in their first byte, which spares a call. */
 static int name_order(bytes_t a, bytes_t b)
 {

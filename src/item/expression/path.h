@@ -39,6 +39,12 @@ static inline bool step_is_index(struct step step)
 /* The path of one top-level attribute. */
 struct path path_of_name(struct arena *arena, bytes_t name);
 
+/* ST_INVALID if it is longer than PATH_LENGTH_MAX, as no path in a tree may be. */
+enum status path_check_length(struct scope *scope, const struct path *path);
+
+/* ST_INVALID unless `digits` give at most PATH_INDEX_MAX. */
+enum status step_of_index(struct scope *scope, bytes_t digits, struct step *out);
+
 bool path_equal(const struct path *a, const struct path *b);
 
 /* As messages show it: "[a, b, [2]]". */

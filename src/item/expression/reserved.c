@@ -1,10 +1,6 @@
 #include "item/expression/reserved.h"
 
-#include <endian.h>
-
-enum {
-    WORD_ROOM = 16
-};
+#include "item/words.h"
 
 /* From the developer guide's "Reserved words in DynamoDB", misspellings and all. Ascending. */
 /* clang-format off */
@@ -76,24 +72,7 @@ static const char words[][WORD_ROOM] = {
 };
 /* clang-format on */
 
-/* Every bare name is looked up, so words are compared as numbers, which sort as their text does. */
-static __uint128_t number_of(const char word[WORD_ROOM])
-{
-    uint64_t halves[2];
-    memcpy(halves, word, sizeof halves);
-    return (__uint128_t)be64toh(halves[0]) << 64 | be64toh(halves[1]);
-}
-
 bool reserved_word(bytes_t name)
 {
-    if (name.size >= WORD_ROOM)
-        return false;
-    char upper[WORD_ROOM] = {0};
-    for (size_t i = 0; i < name.size; i++)
-        upper[i] = ascii_upper(name.data[i]);
-    __uint128_t wanted = number_of(upper);
-    size_t low = 0;
-    for (size_t count = COUNT_OF(words); count > 1; count -= count / 2)
-        low += number_of(words[low + count / 2]) <= wanted ? count / 2 : 0;
-    return number_of(words[low]) == wanted;
+    return words_include(words, COUNT_OF(words), name);
 }

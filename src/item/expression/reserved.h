@@ -1,7 +1,7 @@
 /* reserved.h - the words that an expression may use as a name only through a placeholder. */
 #pragma once
 
-#include "item/ascii.h"
+#include "base/bytes.h"
 
 /* In any case. */
 bool reserved_word(bytes_t name);

@@ -12,6 +12,9 @@ enum {
     CONDITION_PATHS_MAX = 2048 /* their values are held on the stack; 4 KB of text has fewer */
 };
 
+/* For sets of types. */
+#define TYPE_BIT(name) (1U << VALUE_##name)
+
 enum node_kind {
     NODE_VALUE,
     NODE_PATH,
@@ -97,6 +100,12 @@ static inline bool node_is_leaf(const struct node *node)
 static inline bool node_is_condition(const struct node *node)
 {
     return node->kind >= NODE_EXISTS;
+}
+
+/* Whether a function or operator belongs in updates rather than in conditions. */
+static inline bool node_kind_in_updates(enum node_kind kind)
+{
+    return kind >= NODE_PLUS && kind <= NODE_LIST_APPEND;
 }
 
 /* The operator or function as an expression spells it. */

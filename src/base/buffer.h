@@ -27,6 +27,13 @@ static inline void buffer_append(struct buffer *buffer, bytes_t bytes)
     buffer->size += bytes.size;
 }
 
+/* `bytes` does not lie in the buffer. */
+static inline void buffer_set(struct buffer *buffer, bytes_t bytes)
+{
+    buffer->size = 0;
+    buffer_append(buffer, bytes);
+}
+
 static inline void buffer_append_byte(struct buffer *buffer, char byte)
 {
     *buffer_reserve(buffer, 1) = byte;

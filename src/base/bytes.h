@@ -15,6 +15,9 @@ typedef struct cleave_bytes bytes_t;
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define GREATEST(a, b) ((a) > (b) ? (a) : (b))
+
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 
 static inline bytes_t bytes_of(const char *text)
@@ -32,6 +35,11 @@ static inline bool bytes_equal(bytes_t a, bytes_t b)
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+static inline bool bytes_less(bytes_t a, bytes_t b)
+{
+    return bytes_compare(a, b) < 0;
+}
+
 static inline bool bytes_has_prefix(bytes_t bytes, bytes_t prefix)
 {
     return bytes.size >= prefix.size && bytes_equal((bytes_t){bytes.data, prefix.size}, prefix);
@@ -40,6 +48,16 @@ static inline bool bytes_has_prefix(bytes_t bytes, bytes_t prefix)
 static inline bytes_t bytes_skip(bytes_t bytes, size_t count)
 {
     return (bytes_t){bytes.data + count, bytes.size - count};
+}
+
+/* Where `text` is among `names`, or -1. */
+static inline int bytes_index(bytes_t text, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (bytes_equal(text, bytes_of(names[i])))
+            return (int)i;
+    }
+    return -1;
 }
 
 /* For qsort and bsearch, over bytes_t or any struct that starts with one. */

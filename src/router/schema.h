@@ -30,3 +30,28 @@ bytes_t key_successor(struct arena *arena, bytes_t key);
 
 /* The least bytes above every key that starts with `prefix`. */
 bytes_t key_prefix_end(struct arena *arena, bytes_t prefix);
+
+#define KEY_RANGE_ALL ((struct cleave_key_range){{"", 0}, {"\xff", 1}})
+
+static inline bool range_empty(struct cleave_key_range range)
+{
+    return !bytes_less(range.start, range.end);
+}
+
+static inline bool range_holds(struct cleave_key_range range, bytes_t key)
+{
+    return !bytes_less(key, range.start) && bytes_less(key, range.end);
+}
+
+static inline struct cleave_key_range range_overlap(struct cleave_key_range a,
+                                                    struct cleave_key_range b)
+{
+    return (struct cleave_key_range){bytes_less(a.start, b.start) ? b.start : a.start,
+                                     bytes_less(a.end, b.end) ? a.end : b.end};
+}
+
+/* Every key that starts with `prefix`. */
+static inline struct cleave_key_range range_of_prefix(struct arena *arena, bytes_t prefix)
+{
+    return (struct cleave_key_range){prefix, key_prefix_end(arena, prefix)};
+}

@@ -4,6 +4,10 @@
 #include "cleave/hash.h"
 #include "router/schema.h"
 
+#define TAG_PARTITIONING "cleave:partitioning"
+#define TAG_HASH "cleave:hash"
+#define TAG_PLACEMENT "cleave:placement"
+
 struct tag {
     bytes_t key;
     bytes_t value;
@@ -22,12 +26,20 @@ struct scheme {
     uint32_t count;                     /* partitions, or tokens for each shard; 0 for ranges */
 };
 
+bool scheme_equal(struct scheme a, struct scheme b);
+
+/* As `cleave:placement` takes it, or "range". */
+const char *scheme_placement_text(struct arena *arena, struct scheme scheme);
+
+/* Reads what scheme_placement_text wrote. Leaves the function alone. */
+bool scheme_placement_read(bytes_t text, struct scheme *out);
+
 struct settings {
     bool extended; /* it has a `cleave:` tag, so it accepts Cleave's extensions */
     struct scheme scheme;
     const bytes_t *split_at; /* encoded keys, ascending */
     size_t split_count;
-    uint64_t split_bytes;
+    uint64_t split_bytes; /* or 0, to follow the table's size */
 };
 
 /* ST_INVALID, naming the valid ones, for a misspelt `cleave:` tag or value. */

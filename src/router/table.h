@@ -21,15 +21,31 @@ enum table_state {
     TABLE_DELETING,
 };
 
-/* A move under way. Below `cursor`, the table's map is already `target`. */
+/* A key range whose rows are spread by their whole keys, to cool it. */
+struct salt {
+    struct cleave_key_range range;
+    bool manual; /* it stays until somebody asks otherwise */
+};
+
+/* Where the rows should be, and what that was worked out from. */
+struct plan {
+    uint64_t membership; /* the cluster's */
+    uint64_t salt_revision;
+    struct scheme scheme;
+    struct cleave_map base; /* without the salts */
+};
+
+/* A move under way. It ends when the table's map is `target`. */
 struct table_move {
+    struct plan plan;
     struct cleave_map target;
-    bytes_t cursor;
-    /* Keys from the cursor to here whose owner is changing are in transit. */
-    bytes_t transit_end;
-    /* Shards may hold rows that they do not own from here to the end of the transit. */
-    bytes_t clean_from;
-    uint64_t rows_moved;
+    /* Keys here whose owner differs in the target are in transit. */
+    struct cleave_key_range transit;
+    /* Only here, and only these shards, may hold rows that they do not own. */
+    struct cleave_key_range dirty;
+    const uint32_t *dirty_shards;
+    size_t dirty_count;
+    uint64_t rows_moved_before; /* the table's count when the move began */
 };
 
 /* Never changes once it is stored. */
@@ -42,7 +58,14 @@ struct table {
     struct table_definition definition;
     uint64_t definition_version; /* the version at which the definition last changed */
     struct settings settings;    /* from the tags */
+    const struct salt *salts;    /* that are wanted: ascending, and apart */
+    size_t salt_count;
+    uint64_t salt_revision;
 
     struct cleave_map map;
+    struct plan settled;           /* the last plan that was carried out */
     const struct table_move *move; /* or NULL */
+    uint64_t rows_moved;           /* ever */
+
+    uint64_t row_version; /* of its catalog row, if it came from there */
 };

@@ -28,5 +28,18 @@ struct work work_begin(struct task *task, struct scope *scope, struct router *ro
 /* For long work that is making progress: starts the deadline afresh. */
 void work_renew(struct work *work);
 
+/* The same task and deadline, with another scope and no cost so far. */
+struct work work_within(const struct work *work, struct scope *scope);
+
+/* Frees the scope of work made by work_within, and passes on its status, error and deadline. */
+enum status work_return(struct work *work, struct work *inner, enum status status);
+
+void cost_add(struct work *work, uint32_t shard, size_t rows_read);
+
+uint64_t work_now_us(const struct work *work);
+
+/* A row version that no other writer in the cluster will pick. */
+uint64_t work_new_version(struct work *work);
+
 /* Waits a little longer with each attempt. False, at once, if the deadline has passed. */
 bool work_back_off(struct work *work, unsigned attempt);

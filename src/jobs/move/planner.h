@@ -1,0 +1,13 @@
+/* planner.h - gives a table a move that takes it to where its settings and the shards want it. */
+#pragma once
+
+#include "jobs/survey.h"
+#include "router/catalog/cluster.h"
+
+/* Sets the table's move, and stores nothing. A range table is surveyed unless `survey` is given. */
+enum status planner_aim(struct work *work, struct table *table, const struct cluster *cluster,
+                        const struct survey *survey, const bool *may_continue);
+
+/* Counts the rows whose owner differs between the table's map and `target`. */
+enum status planner_count(struct work *work, bytes_t name, const struct cleave_map *target,
+                          uint64_t *out);

@@ -1,0 +1,21 @@
+/* survey.h - measures a table: how much each shard holds, and how that lies along the keys. */
+#pragma once
+
+#include "router/census.h"
+
+/* Some neighbouring rows of one shard and one span. */
+struct sample {
+    bytes_t last_key;
+    uint64_t size;
+};
+
+struct survey {
+    struct sample *samples; /* ascending */
+    size_t count;
+    struct census census;
+};
+
+/* Has the shards walk all the table's keys. ST_STALE_MAP if rows move meanwhile. It gives up, with
+ * ST_BUSY, once `may_continue` is false. */
+enum status survey_take(struct work *work, const struct table *table, const bool *may_continue,
+                        struct survey *out);

@@ -1,0 +1,91 @@
+#include "jobs/surveyor.h"
+
+#include "jobs/move/planner.h"
+#include "router/catalog/table_row.h"
+#include "router/maps.h"
+#include "router/plan.h"
+#include "router/table_cache.h"
+
+#define POLL_US SECOND_US
+
+/* A table rests for this many times as long as its survey took. */
+enum {
+    RANGE_REST_FACTOR = 20,
+    CENSUS_REST_FACTOR = 200
+};
+
+static enum status measure(struct work *work, struct surveyor *surveyor, struct table *table,
+                           const struct cluster *cluster, const struct row *notice)
+{
+    struct survey survey;
+    TRY(survey_take(work, table, surveyor->leased, &survey));
+    struct change changes[5] = {
+        census_change(work, table->id, &survey.census),
+        catalog_check(table_key(&work->scope->arena, table->definition.name), table->row_version),
+    };
+    size_t count = 2;
+    if (table->settings.scheme.kind == SCHEME_RANGE) {
+        TRY(planner_aim(work, table, cluster, &survey, surveyor->leased));
+        if (!map_equal(&table->move->plan.base, &table->settled.base)) {
+            changes[1] = table_change(work, table);
+            changes[count++] = cluster_check(cluster);
+            changes[count++] = cluster_attention(work);
+        }
+    }
+    TRY(catalog_commit(work, changes, count));
+    /* A notice that has been written again stays, for the next survey. */
+    struct change done = catalog_delete(notice->key, notice->version);
+    return catalog_commit(work, &done, 1);
+}
+
+static struct table *table_noticed(struct table *tables, size_t count, const struct row *notice)
+{
+    uint64_t id;
+    bytes_to_number(bytes_skip(notice->key, strlen(WRITTEN_KEY_PREFIX)), UINT64_MAX, &id);
+    for (size_t i = 0; i < count; i++) {
+        if (tables[i].id == id)
+            return &tables[i];
+    }
+    return NULL;
+}
+
+static uint64_t step(struct routine *routine, struct work *work)
+{
+    struct surveyor *surveyor = CONTAINER_OF(routine, struct surveyor, routine);
+    const struct row *notices;
+    size_t notice_count, count;
+    struct cluster cluster;
+    struct table *tables;
+    if (!*surveyor->leased ||
+        catalog_list(work, BYTES(WRITTEN_KEY_PREFIX), &notices, &notice_count) != ST_OK ||
+        notice_count == 0 || cluster_load(work, &cluster) != ST_OK ||
+        tables_read_all(work, &tables, &count) != ST_OK)
+        return POLL_US;
+    for (const struct row *notice = notices; notice < notices + notice_count; notice++) {
+        struct table *table = table_noticed(tables, count, notice);
+        work_renew(work);
+        if (!table) {
+            struct change gone = catalog_delete(notice->key, VERSION_ANY);
+            (void)catalog_commit(work, &gone, 1);
+            continue;
+        }
+        uint64_t start_us = work_now_us(work);
+        uint64_t *rest_until_us = &surveyor->rest_until_us[table->id % RESTING_TABLES_MAX];
+        if (start_us < *rest_until_us || !table_is_settled(table, &cluster))
+            continue;
+        uint64_t factor =
+            table->settings.scheme.kind == SCHEME_RANGE ? RANGE_REST_FACTOR : CENSUS_REST_FACTOR;
+        struct scope scope = {0};
+        struct work inner = work_within(work, &scope);
+        enum status status =
+            work_return(work, &inner, measure(&inner, surveyor, table, &cluster, notice));
+        *rest_until_us =
+            work_now_us(work) + (status == ST_OK ? factor : 1) * (work_now_us(work) - start_us);
+    }
+    return POLL_US;
+}
+
+void surveyor_start(struct surveyor *surveyor, struct router *router)
+{
+    routine_start(&surveyor->routine, router, step, POLL_US);
+}

@@ -1,0 +1,196 @@
+#include "router/catalog/table_record.h"
+
+#include "router/catalog/map_record.h"
+#include "router/maps.h"
+
+static const char *const state_names[] = {
+    [TABLE_CREATING] = "creating",
+    [TABLE_ACTIVE] = "active",
+    [TABLE_DELETING] = "deleting",
+};
+
+static void definition_put(struct buffer *out, const struct table_definition *definition)
+{
+    json_put_string(out, "name", definition->name);
+    json_put_unsigned(out, "partition_parts", definition->key.partition_count);
+    json_put_open(out, "key", '{');
+    for (size_t i = 0; i < definition->key.count; i++) {
+        json_write_name(out, definition->key.attributes[i].name);
+        json_write_string(out, bytes_of(value_type_name(definition->key.attributes[i].type)));
+    }
+    json_close(out, '}');
+    json_put_open(out, "tags", '{');
+    for (size_t i = 0; i < definition->tag_count; i++) {
+        json_write_name(out, definition->tags[i].key);
+        json_write_string(out, definition->tags[i].value);
+    }
+    json_close(out, '}');
+    if (definition->description) {
+        json_write_name(out, BYTES("description"));
+        json_write_tree(out, definition->description);
+    }
+}
+
+static void definition_read(struct record_reader *reader, const struct json *json,
+                            struct table_definition *out)
+{
+    const struct json *key = json_get(json, "key"), *tags = json_get(json, "tags");
+    out->name = json_text(json_get(json, "name"));
+    out->description = json_get(json, "description");
+    out->key.partition_count = json_unsigned(json_get(json, "partition_parts"));
+    out->key.count = LEAST(json_count(key), KEY_ATTRIBUTES_MAX);
+    record_expect(reader, out->key.partition_count <= out->key.count);
+    for (size_t i = 0; i < out->key.count; i++) {
+        const struct json *attribute = &key->children[i];
+        out->key.attributes[i] =
+            (struct key_attribute){attribute->name, value_type_named(json_text(attribute))};
+        record_expect(reader, value_type_ordered(out->key.attributes[i].type));
+    }
+    struct tag *list = ARENA_NEW(reader->arena, struct tag, json_count(tags));
+    for (size_t i = 0; i < json_count(tags); i++)
+        list[i] = (struct tag){tags->children[i].name, json_text(&tags->children[i])};
+    out->tags = list;
+    out->tag_count = json_count(tags);
+}
+
+/* The plan's base is left out if it is `usual`, as it is for a table with no salts at rest. */
+static void plan_put(struct buffer *out, const char *name, const struct plan *plan,
+                     const struct cleave_map *usual, struct layout_list *list)
+{
+    json_put_open(out, name, '{');
+    json_put_unsigned(out, "membership", plan->membership);
+    json_put_unsigned(out, "salt_revision", plan->salt_revision);
+    json_put_text(out, "placement", scheme_placement_text(out->arena, plan->scheme));
+    if (plan->scheme.function)
+        json_put_text(out, "function", plan->scheme.function->name);
+    if (!map_equal(&plan->base, usual))
+        map_put(out, "base", &plan->base, list);
+    json_close(out, '}');
+}
+
+static struct plan plan_read(struct record_reader *reader, const struct json *json,
+                             const struct cleave_map *usual)
+{
+    const struct json *base = json_get(json, "base");
+    struct plan plan = {
+        .membership = json_unsigned(json_get(json, "membership")),
+        .salt_revision = json_unsigned(json_get(json, "salt_revision")),
+        .scheme.function = cleave_hash_find(json_text(json_get(json, "function"))),
+        .base = base ? map_read(reader, base, usual->partition_parts) : *usual,
+    };
+    record_expect(reader,
+                  scheme_placement_read(json_text(json_get(json, "placement")), &plan.scheme));
+    return plan;
+}
+
+static void move_put(struct buffer *out, const struct table_move *move, struct layout_list *list)
+{
+    json_put_open(out, "move", '{');
+    map_put(out, "target", &move->target, list);
+    plan_put(out, "plan", &move->plan, &move->target, list);
+    range_put(out, "transit", move->transit);
+    range_put(out, "dirty", move->dirty);
+    json_put_open(out, "dirty_shards", '[');
+    for (size_t i = 0; i < move->dirty_count; i++)
+        json_write_unsigned(out, move->dirty_shards[i]);
+    json_close(out, ']');
+    json_put_unsigned(out, "rows_moved_before", move->rows_moved_before);
+    json_close(out, '}');
+}
+
+static const struct table_move *move_read(struct record_reader *reader, const struct json *json,
+                                          size_t partition_parts)
+{
+    const struct json *shards = json_get(json, "dirty_shards");
+    uint32_t *ids = ARENA_NEW(reader->arena, uint32_t, json_count(shards));
+    for (size_t i = 0; i < json_count(shards); i++)
+        ids[i] = (uint32_t)json_unsigned(&shards->children[i]);
+    struct table_move *move = ARENA_NEW(reader->arena, struct table_move, 1);
+    move->target = map_read(reader, json_get(json, "target"), partition_parts);
+    move->plan = plan_read(reader, json_get(json, "plan"), &move->target);
+    move->transit = range_read(reader, json_get(json, "transit"));
+    move->dirty = range_read(reader, json_get(json, "dirty"));
+    move->dirty_shards = ids;
+    move->dirty_count = json_count(shards);
+    move->rows_moved_before = json_unsigned(json_get(json, "rows_moved_before"));
+    return move;
+}
+
+static void salts_put(struct buffer *out, const struct table *table)
+{
+    json_put_unsigned(out, "salt_revision", table->salt_revision);
+    json_put_open(out, "salts", '[');
+    for (size_t i = 0; i < table->salt_count; i++) {
+        json_open(out, '{');
+        range_put(out, "range", table->salts[i].range);
+        json_put_boolean(out, "manual", table->salts[i].manual);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
+static void salts_read(struct record_reader *reader, const struct json *json, struct table *out)
+{
+    const struct json *list = json_get(json, "salts");
+    struct salt *salts = ARENA_NEW(reader->arena, struct salt, json_count(list));
+    for (size_t i = 0; i < json_count(list); i++)
+        salts[i] = (struct salt){range_read(reader, json_get(&list->children[i], "range")),
+                                 json_true(json_get(&list->children[i], "manual"))};
+    out->salts = salts;
+    out->salt_count = json_count(list);
+    out->salt_revision = json_unsigned(json_get(json, "salt_revision"));
+}
+
+bytes_t table_encode(struct arena *arena, const struct table *table)
+{
+    struct buffer out = {.arena = arena};
+    struct layout_list list = {0};
+    json_open(&out, '{');
+    json_put_unsigned(&out, "id", table->id);
+    json_put_unsigned(&out, "version", table->version);
+    json_put_text(&out, "state", state_names[table->state]);
+    json_put_unsigned(&out, "created_us", table->created_us);
+    json_put_unsigned(&out, "definition_version", table->definition_version);
+    json_put_unsigned(&out, "rows_moved", table->rows_moved);
+    definition_put(&out, &table->definition);
+    salts_put(&out, table);
+    map_put(&out, "map", &table->map, &list);
+    plan_put(&out, "settled", &table->settled, &table->map, &list);
+    if (table->move)
+        move_put(&out, table->move, &list);
+    layouts_put(&out, &list);
+    json_close(&out, '}');
+    return buffer_bytes(&out);
+}
+
+enum status table_decode(struct scope *scope, bytes_t record, struct table *out)
+{
+    const struct json *json = NULL;
+    struct record_reader reader = {.arena = &scope->arena};
+    record_expect(&reader, json_parse(scope, record, &json) == ST_OK);
+    int state = bytes_index(json_text(json_get(json, "state")), state_names, COUNT_OF(state_names));
+    *out = (struct table){
+        .id = json_unsigned(json_get(json, "id")),
+        .version = json_unsigned(json_get(json, "version")),
+        .state = (enum table_state)state,
+        .created_us = json_unsigned(json_get(json, "created_us")),
+        .definition_version = json_unsigned(json_get(json, "definition_version")),
+        .rows_moved = json_unsigned(json_get(json, "rows_moved")),
+    };
+    record_expect(&reader, state >= 0 && out->id > 0 && out->version > 0);
+    struct table_definition *definition = &out->definition;
+    definition_read(&reader, json, definition);
+    salts_read(&reader, json, out);
+    layouts_read(&reader, json);
+    out->map = map_read(&reader, json_get(json, "map"), definition->key.partition_count);
+    out->settled = plan_read(&reader, json_get(json, "settled"), &out->map);
+    if (json_get(json, "move"))
+        out->move = move_read(&reader, json_get(json, "move"), definition->key.partition_count);
+    if (!reader.fault && settings_read(scope, definition->tags, definition->tag_count,
+                                       &definition->key, &out->settings) != ST_OK)
+        reader.fault = scope->error;
+    if (reader.fault)
+        return fail(scope, ST_DAMAGED, "The record of table %.*s cannot be used: %s",
+                    BYTES_ARG(definition->name), reader.fault);
+    return ST_OK;
+}

@@ -1,0 +1,324 @@
+#include "router/merge.h"
+
+#include <math.h>
+
+#include "base/size.h"
+#include "router/catalog/table_row.h"
+#include "router/maps.h"
+
+enum {
+    BATCH_ROWS_MAX = 4096,
+    WINDOW_GROWTH = 4,
+    BATCHES_PER_TURN = 16
+};
+
+/* What all the shards' batches together, and each at least, may hold. */
+#define BATCHES_SIZE (256 * KIB)
+#define BATCH_SIZE_MIN (32 * KIB)
+
+/* One shard's part in a window. */
+struct source {
+    struct link *link;
+    struct scope *scope; /* of the batch */
+    const struct row *next, *end;
+    bool more;
+    struct buffer last_key; /* scanned */
+    size_t taken;
+};
+
+struct merge {
+    struct work *work;
+    const struct table *table;
+    struct merge_request request;
+    struct scope *table_scope; /* holds the table, once it has been replaced */
+
+    /* What is left is from `bound` up or, in reverse, below it, and past `given` if that is set. */
+    struct buffer bound;
+    const struct row *given;
+    size_t given_count;
+    bool skipping; /* buffers may hold rows outside the bound */
+
+    /* The spans being read now. Windows grow, so that a short read asks few shards. */
+    struct scope *window_scope;
+    struct cleave_key_range window;
+    size_t window_spans;
+    bool window_open;
+    struct source **heap; /* of the sources that have a row; the first has the next */
+    size_t heap_size;
+    size_t source_count;
+    size_t taken;
+    size_t batches;
+};
+
+struct merge *merge_open(struct work *work, const struct table *table,
+                         const struct merge_request *request)
+{
+    struct arena *arena = &work->scope->arena;
+    struct merge *merge = ARENA_NEW(arena, struct merge, 1);
+    *merge = (struct merge){work, table, *request, .bound.arena = arena, .window_spans = 1,
+                            .window_scope = scope_child(work->scope)};
+    buffer_append(&merge->bound, request->reverse ? request->range.end : request->range.start);
+    return merge;
+}
+
+const struct table *merge_table(const struct merge *merge)
+{
+    return merge->table;
+}
+
+static void set_bound(struct merge *merge, bytes_t bound)
+{
+    buffer_set(&merge->bound, bound);
+    merge->given = NULL;
+    merge->skipping = true;
+}
+
+/* The last row given is in a batch, which is about to go. */
+static void keep_position(struct merge *merge)
+{
+    if (!merge->given)
+        return;
+    set_bound(merge, merge->given->key);
+    if (!merge->request.reverse)
+        buffer_append_byte(&merge->bound, 0);
+}
+
+static struct cleave_key_range remaining(const struct merge *merge, struct cleave_key_range range)
+{
+    bytes_t bound = buffer_bytes(&merge->bound);
+    return range_overlap(range, merge->request.reverse
+                                    ? (struct cleave_key_range){BYTES(""), bound}
+                                    : (struct cleave_key_range){bound, CLEAVE_KEY_END});
+}
+
+void merge_skip(struct merge *merge, bytes_t bound)
+{
+    keep_position(merge);
+    int order = bytes_compare(bound, buffer_bytes(&merge->bound));
+    if (merge->request.reverse ? order < 0 : order > 0)
+        set_bound(merge, bound);
+}
+
+static bool comes_first(const struct merge *merge, const struct source *a, const struct source *b)
+{
+    return bytes_less(a->next->key, b->next->key) != merge->request.reverse;
+}
+
+static void sift_down(struct merge *merge, size_t at)
+{
+    struct source **heap = merge->heap, *source = heap[at];
+    for (size_t child; (child = 2 * at + 1) < merge->heap_size; at = child) {
+        if (child + 1 < merge->heap_size && comes_first(merge, heap[child + 1], heap[child]))
+            child++;
+        if (!comes_first(merge, heap[child], source))
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = source;
+}
+
+/* A shard's likely share of the rows still wanted, and enough more that it seldom falls short. */
+static size_t row_limit(const struct merge *merge, const struct source *source)
+{
+    size_t wanted = merge->request.rows_wanted;
+    if (wanted == 0)
+        return BATCH_ROWS_MAX;
+    /* A caller that takes more than it said gets batches that double. */
+    double left = (double)(merge->given_count < wanted ? wanted - merge->given_count
+                                                       : merge->given_count);
+    double share = left * (double)(source->taken + 1) / (double)(merge->taken + merge->source_count);
+    return (size_t)LEAST(LEAST(ceil(share + 1.5 * sqrt(share)), left), BATCH_ROWS_MAX);
+}
+
+static struct call batch_call(struct merge *merge, struct source *source)
+{
+    struct cleave_key_range range = merge->window;
+    if (source->more)
+        *(merge->request.reverse ? &range.end : &range.start) = buffer_bytes(&source->last_key);
+    arena_free(&source->scope->arena);
+    struct call call = {source->link, {.kind = SHARD_SCAN, .stamp = table_stamp(merge->table)}};
+    call.op.scope = source->scope;
+    call.op.scan = (struct shard_scan){
+        remaining(merge, range), merge->request.reverse, merge->request.detail,
+        row_limit(merge, source),
+        .size_limit = GREATEST(BATCHES_SIZE / merge->source_count, BATCH_SIZE_MIN)};
+    return call;
+}
+
+static void take_batch(struct merge *merge, struct source *source, const struct shard_scan *scan)
+{
+    cost_add(merge->work, source->link->site.id, scan->count);
+    source->more = scan->more;
+    if (scan->more) {
+        buffer_set(&source->last_key, scan->last_key);
+        if (!merge->request.reverse)
+            buffer_append_byte(&source->last_key, 0);
+    }
+    size_t count = scan->count;
+    const struct table_move *move = merge->table->move;
+    if (move && !range_empty(range_overlap(move->dirty, merge->window))) {
+        count = 0;
+        for (size_t i = 0; i < scan->count; i++) {
+            if (cleave_map_route(&merge->table->map, scan->rows[i].key) == source->link->site.id)
+                scan->rows[count++] = scan->rows[i];
+        }
+    }
+    source->next = scan->rows;
+    source->end = count ? scan->rows + count : scan->rows;
+}
+
+/* Replaces the table, after `failed` or else once a transit is over, and lets go of the old one. */
+static enum status replace_table(struct merge *merge, const struct call *failed)
+{
+    struct scope *scope = scope_child(merge->work->scope);
+    struct work work = work_within(merge->work, scope);
+    const struct table *table = merge->table;
+    enum status status = failed ? table_follow(&work, &table, failed) : table_await(&work, &table);
+    merge->window_open = false;
+    if (status != ST_OK)
+        return work_return(merge->work, &work, status);
+    if (merge->table_scope)
+        arena_free(&merge->table_scope->arena);
+    merge->table_scope = scope;
+    merge->table = table;
+    return ST_OK;
+}
+
+/* Reads each source's next batch. A refusal closes the window. */
+static enum status fetch(struct merge *merge, struct source **sources, struct call *calls,
+                         size_t count)
+{
+    keep_position(merge);
+    /* Shards that answer at once would otherwise let a long scan keep the loop to itself. */
+    if (++merge->batches % BATCHES_PER_TURN == 0)
+        task_yield(merge->work->task);
+    for (size_t i = 0; i < count; i++)
+        calls[i] = batch_call(merge, sources[i]);
+    (void)calls_run(merge->work, calls, count);
+    for (size_t i = 0; i < count; i++) {
+        if (calls[i].op.status != ST_OK)
+            return replace_table(merge, &calls[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        take_batch(merge, sources[i], &calls[i].op.scan);
+    if (merge->batches > 1)
+        work_renew(merge->work);
+    return ST_OK;
+}
+
+/* Leaves the source with a row, or finished, or the window closed. */
+static enum status replenish(struct merge *merge, struct source *source)
+{
+    while (merge->window_open && source->next == source->end && source->more) {
+        struct call call;
+        TRY(fetch(merge, &source, &call, 1));
+    }
+    return ST_OK;
+}
+
+/* The next spans of `left`, short of any transit. Empty if a transit comes first. */
+static struct cleave_key_range choose_window(const struct merge *merge,
+                                             struct cleave_key_range left)
+{
+    const struct table *table = merge->table;
+    const struct cleave_map *map = &table->map;
+    size_t others = merge->window_spans - 1;
+    if (merge->request.reverse) {
+        size_t last = cleave_map_span(map, left.end);
+        last -= bytes_equal(map->spans[last].start, left.end);
+        bytes_t start = map->spans[last - LEAST(others, last)].start;
+        left = range_overlap(left, (struct cleave_key_range){start, CLEAVE_KEY_END});
+    } else {
+        size_t last = LEAST(cleave_map_span(map, left.start) + others, map->span_count - 1);
+        left = range_overlap(left,
+                             (struct cleave_key_range){BYTES(""), map_span_range(map, last).end});
+    }
+    if (!table->move)
+        return left;
+    struct cleave_key_range transit = range_overlap(left, table->move->transit);
+    if (range_empty(transit) || map_same_sole_owner(map, &table->move->target, transit))
+        return left;
+    return merge->request.reverse ? (struct cleave_key_range){transit.end, left.end}
+                                  : (struct cleave_key_range){left.start, transit.start};
+}
+
+static enum status open_window(struct merge *merge, struct cleave_key_range left)
+{
+    struct cleave_key_range window = choose_window(merge, left);
+    if (range_empty(window))
+        return replace_table(merge, NULL);
+    struct arena *arena = &merge->window_scope->arena;
+    arena_free(arena);
+    merge->window =
+        (struct cleave_key_range){arena_copy(arena, window.start), arena_copy(arena, window.end)};
+    struct cleave_shard_set set;
+    cleave_map_cover(&merge->table->map, window, merge->request.segment, &set);
+    struct source *sources = ARENA_NEW(arena, struct source, set.count);
+    merge->heap = ARENA_NEW(arena, struct source *, set.count);
+    merge->source_count = set.count;
+    merge->heap_size = merge->taken = 0;
+    for (size_t i = 0; i < set.count; i++) {
+        sources[i] = (struct source){.scope = scope_child(merge->window_scope),
+                                     .last_key.arena = arena};
+        merge->heap[i] = &sources[i];
+        TRY(link_find(merge->work, set.shards[i], &sources[i].link));
+    }
+    merge->window_open = true;
+    TRY(fetch(merge, merge->heap, arena_alloc(arena, set.count * sizeof(struct call)), set.count));
+    for (size_t i = 0; i < set.count; i++) {
+        TRY(replenish(merge, &sources[i]));
+        if (sources[i].next != sources[i].end)
+            merge->heap[merge->heap_size++] = &sources[i];
+    }
+    for (size_t i = merge->heap_size / 2; merge->window_open && i-- > 0;)
+        sift_down(merge, i);
+    return ST_OK;
+}
+
+/* Moves past the first row of the heap. */
+static enum status advance(struct merge *merge)
+{
+    struct source *source = merge->heap[0];
+    source->next++;
+    source->taken++;
+    merge->taken++;
+    TRY(replenish(merge, source));
+    if (!merge->window_open)
+        return ST_OK;
+    if (source->next == source->end)
+        merge->heap[0] = merge->heap[--merge->heap_size];
+    if (merge->heap_size > 1)
+        sift_down(merge, 0);
+    return ST_OK;
+}
+
+enum status merge_next(struct merge *merge, const struct row **out)
+{
+    if (merge->given)
+        TRY(advance(merge));
+    for (;;) {
+        if (merge->window_open && merge->heap_size > 0) {
+            const struct row *row = merge->heap[0]->next;
+            if (merge->skipping &&
+                bytes_less(row->key, buffer_bytes(&merge->bound)) != merge->request.reverse) {
+                TRY(advance(merge));
+                continue;
+            }
+            merge->skipping = false;
+            merge->given_count++;
+            *out = merge->given = row;
+            return ST_OK;
+        }
+        keep_position(merge);
+        if (merge->window_open) {
+            merge_skip(merge, merge->request.reverse ? merge->window.start : merge->window.end);
+            merge->window_spans = LEAST(merge->window_spans * WINDOW_GROWTH, CLEAVE_SHARDS_MAX);
+            merge->window_open = false;
+        }
+        struct cleave_key_range left = remaining(merge, merge->request.range);
+        *out = NULL;
+        if (range_empty(left))
+            return ST_OK;
+        TRY(open_window(merge, left));
+    }
+}

@@ -1,0 +1,171 @@
+#include "router/tables.h"
+
+#include "base/size.h"
+#include "router/lifecycle.h"
+#include "router/table_cache.h"
+
+/* The least name that DynamoDB allows starts with this. */
+#define FIRST_USER_NAME BYTES("-")
+
+#define ANNOUNCING_US (500 * MILLISECOND_US)
+
+struct table_use {
+    const struct table *table;
+    struct table_use *next;
+};
+
+enum status tables_find(struct work *work, bytes_t name, const struct table **out)
+{
+    *out = table_cache_find(work, name);
+    if (!*out)
+        return tables_load(work, name, out);
+    struct table_use *use = arena_alloc(&work->scope->arena, sizeof *use);
+    *use = (struct table_use){*out, work->tables};
+    work->tables = use;
+    return ST_OK;
+}
+
+enum status tables_load(struct work *work, bytes_t name, const struct table **out)
+{
+    return table_cache_load(work, name, out);
+}
+
+bool tables_recheck(struct work *work)
+{
+    const char *error = work->scope->error;
+    bool stale = false;
+    for (; work->tables; work->tables = work->tables->next) {
+        const struct table *used = work->tables->table, *now;
+        enum status status = tables_load(work, used->definition.name, &now);
+        stale |= status == ST_NOT_FOUND ||
+                 (status == ST_OK &&
+                  (now->id != used->id || now->definition_version != used->definition_version));
+    }
+    work->scope->error = error;
+    return stale;
+}
+
+enum status tables_list(struct work *work, bytes_t after, size_t limit, const bytes_t **names,
+                        size_t *count)
+{
+    struct arena *arena = &work->scope->arena;
+    bytes_t first = bytes_less(after, FIRST_USER_NAME) ? FIRST_USER_NAME : key_successor(arena, after);
+    struct shard_scan scan = {{table_key(arena, first), key_prefix_end(arena, BYTES(TABLE_KEY_PREFIX))},
+                              .detail = SCAN_KEYS, .size_limit = MIB, .more = true};
+    bytes_t *list = NULL;
+    for (*count = 0; scan.more && *count < limit;) {
+        scan.row_limit = limit - *count;
+        TRY(catalog_scan(work, &scan));
+        for (size_t i = 0; i < scan.count; i++)
+            *ARENA_PUSH(arena, list, *count) =
+                bytes_skip(scan.rows[i].key, strlen(TABLE_KEY_PREFIX));
+        if (scan.more)
+            scan.range.start = key_successor(arena, scan.last_key);
+    }
+    *names = list;
+    return ST_OK;
+}
+
+/* Gives the caller a table that is as the catalog would give it. */
+static enum status hand_out(struct work *work, const struct table *table, const struct table **out)
+{
+    struct table *copy = ARENA_NEW(&work->scope->arena, struct table, 1);
+    *copy = *table;
+    *out = copy;
+    table_cache_forget(work->router, table->definition.name);
+    return ST_OK;
+}
+
+/* Leaves a step that failed to the steward, and keeps the reason. */
+static enum status leave_to_steward(struct work *work, enum status status)
+{
+    const char *error = work->scope->error;
+    struct change attention = cluster_attention(work);
+    work->deadline_us = work_now_us(work) + ANNOUNCING_US;
+    (void)catalog_commit(work, &attention, 1);
+    work->scope->error = error;
+    return status;
+}
+
+enum status tables_create(struct work *work, const struct table_definition *definition,
+                          const struct table **out)
+{
+    struct table table;
+    TRY(table_reserve(work, definition, &table));
+    uint64_t id = table.id;
+    for (unsigned attempt = 0; table.state == TABLE_CREATING; attempt++) {
+        enum status status = table_activate(work, &table);
+        if (status == ST_CONFLICT)
+            status = work_back_off(work, attempt) ? table_read(work, definition->name, &table)
+                                                  : ST_BUSY;
+        if (status == ST_NOT_FOUND || table.id != id)
+            return fail(work->scope, ST_IN_USE, "The table was deleted while it was being created");
+        if (status != ST_OK)
+            return leave_to_steward(work, status);
+    }
+    return hand_out(work, &table, out);
+}
+
+static enum status try_alter(struct work *work, bytes_t name, table_edit *edit, void *context,
+                             struct table *table)
+{
+    TRY(table_read(work, name, table));
+    if (table->state != TABLE_ACTIVE)
+        return fail(work->scope, ST_NOT_FOUND, "There is no table named %.*s", BYTES_ARG(name));
+    struct table_definition definition = table->definition;
+    TRY(edit(work->scope, table, &definition, context));
+    table->definition = definition;
+    table->definition_version = table->version + 1;
+    TRY(settings_read(work->scope, definition.tags, definition.tag_count, &definition.key,
+                      &table->settings));
+    struct change changes[] = {table_change(work, table), cluster_attention(work)};
+    return catalog_commit(work, changes, COUNT_OF(changes));
+}
+
+enum status tables_alter(struct work *work, bytes_t name, table_edit *edit, void *context,
+                         const struct table **out)
+{
+    struct table table;
+    enum status status;
+    for (unsigned attempt = 0;
+         (status = try_alter(work, name, edit, context, &table)) == ST_CONFLICT; attempt++) {
+        if (!work_back_off(work, attempt))
+            return ST_BUSY;
+    }
+    TRY(status);
+    /* Other routers then learn of the change at once. Nothing depends on it. */
+    struct work announcing = work_within(work, work->scope);
+    announcing.deadline_us = work_now_us(work) + ANNOUNCING_US;
+    (void)table_fence_owners(&announcing, &table);
+    return hand_out(work, &table, out);
+}
+
+static enum status try_delete(struct work *work, bytes_t name, table_edit *may_delete,
+                              void *context, struct table *table)
+{
+    TRY(table_read(work, name, table));
+    if (table->state == TABLE_DELETING)
+        return ST_OK;
+    struct table_definition definition = table->definition;
+    if (may_delete)
+        TRY(may_delete(work->scope, table, &definition, context));
+    table->state = TABLE_DELETING;
+    return table_publish(work, table, NULL);
+}
+
+enum status tables_delete(struct work *work, bytes_t name, table_edit *may_delete, void *context,
+                          const struct table **out)
+{
+    struct table table;
+    enum status status;
+    for (unsigned attempt = 0;
+         (status = try_delete(work, name, may_delete, context, &table)) == ST_CONFLICT; attempt++) {
+        if (!work_back_off(work, attempt))
+            return ST_BUSY;
+    }
+    TRY(status);
+    TRY(hand_out(work, &table, out));
+    /* Only another purge can change a table that is being deleted. */
+    status = table_purge(work, &table);
+    return status == ST_OK || status == ST_CONFLICT ? ST_OK : leave_to_steward(work, status);
+}

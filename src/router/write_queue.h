@@ -1,0 +1,32 @@
+/* write_queue.h - lines up the writes to one item, across all the loops of a process.
+ *
+ * The first writer leads: it takes a batch, carries it out, releases the batch, and hands the lead
+ * to the first writer that came too late for it.
+ */
+#pragma once
+
+#include "base/hash_table.h"
+#include "router/items.h"
+
+struct writer {
+    struct work *work;
+    struct write *write;
+    enum status status; /* set by the leader, with the work's error */
+    struct writer *next;
+
+    bool leads;
+    bool woken;
+    struct message waking;
+    struct hash_entry entry; /* the leader's is in the table */
+    struct writer *waiting;  /* for the leader: those too late for its batch */
+    struct writer *last;     /* of them */
+};
+
+struct write_queues *write_queues_new(void);
+void write_queues_free(struct write_queues *queues);
+
+/* Returns false once a leader has carried out the write. Otherwise the writer leads a batch: itself
+ * and those that follow by `next`, whose tasks wait until write_queue_release. */
+bool write_queue_join(struct write_queues *queues, struct writer *writer, bytes_t key);
+
+void write_queue_release(struct write_queues *queues, struct writer *leader);

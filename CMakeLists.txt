@@ -18,7 +18,7 @@ if(CLEAVE_SANITIZE)
 else()
   # No NDEBUG: assertions ship.
   add_compile_options(-O2)
-  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON)
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ON CACHE BOOL "Optimise across files")
 endif()
 
 find_package(PkgConfig REQUIRED)
@@ -46,7 +46,7 @@ add_layer(runtime base PkgConfig::libuv ${BOOST_CONTEXT} Threads::Threads)
 include(cmake/shard.cmake)
 add_layer(router shard item)
 add_layer(jobs router)
-add_layer(api jobs PkgConfig::libmicrohttpd PkgConfig::libdeflate)
+include(cmake/api.cmake)
 add_layer(cli api PkgConfig::libcurl PkgConfig::libssl PkgConfig::zlib csv)
 
 add_executable(cleave src/cli/main.c)

@@ -55,7 +55,8 @@ enum status marks_round(struct work *work)
         identity.row_version = row->version;
         struct change *change = arena_alloc(arena, sizeof *change);
         *change = identity_change(work, &identity);
-        calls[count++] = (struct call){calls[i].link, {.kind = SHARD_COMMIT, .commit = {change, 1}}};
+        calls[count++] =
+            (struct call){calls[i].link, {.kind = SHARD_COMMIT, .commit = {change, 1}}};
     }
     work->deadline_us = work_now_us(work) + SECOND_US;
     enum status written = calls_run(work, calls, count);

@@ -165,7 +165,8 @@ static enum status move_catalog_off(struct work *work, const struct cluster *clu
         return ST_OK;
     for (const struct site *site = cluster->sites; site < cluster->sites + cluster->site_count;
          site++) {
-        if (site->state != SITE_DRAINING && (!to || (site_is_embedded(to) && !site_is_embedded(site))))
+        if (site->state != SITE_DRAINING &&
+            (!to || (site_is_embedded(to) && !site_is_embedded(site))))
             to = site;
     }
     return catalog_move(work, to);

@@ -45,7 +45,8 @@ static enum status apply(struct scope *scope, struct write *write, struct item b
 static struct row_op storing(struct work *work, const struct table *table, bytes_t key,
                              struct item item, uint64_t expected)
 {
-    struct row_op op = {table, {.action = CHANGE_DELETE, .expected = expected, .row.key = key},
+    struct row_op op = {table,
+                        {.action = CHANGE_DELETE, .expected = expected, .row.key = key},
                         .needs_definition = true};
     if (item_exists(item)) {
         op.change.action = CHANGE_PUT;
@@ -152,7 +153,8 @@ static enum status try_write_batch(struct work *work, const struct table *table,
         struct row read = ops[i].change.row;
         TRY(item_of_row(work->scope, &read, &before));
         TRY(apply(work->scope, writes[i], before));
-        ops[i] = storing(work, table, read.key, writes[i]->after, reads ? read.version : VERSION_ANY);
+        ops[i] =
+            storing(work, table, read.key, writes[i]->after, reads ? read.version : VERSION_ANY);
     }
     enum status status = rows_commit(work, ops, count);
     for (size_t i = 0; i < count; i++)

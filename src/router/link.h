@@ -22,7 +22,8 @@ struct call {
     struct shard_call op; /* the caller sets the kind and its operands, and may set the scope */
 };
 
-/* The router's link to the shard, which is made if there is none. It lasts as long as the router. */
+/* The router's link to the shard, which is made if there is none. It lasts as long as the router.
+ */
 struct link *link_add(struct router *router, const struct site *site);
 
 /* NULL if the router has not heard of the shard. */

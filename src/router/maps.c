@@ -13,9 +13,9 @@ void map_add_part(struct map_builder *builder, const struct cleave_map *map,
         return;
     size_t span = cleave_map_span(map, range.start);
     /* A cut that an earlier patch made inside a span closes up again. */
-    bool continues = builder->count > 0 && !bytes_equal(map->spans[span].start, range.start) &&
-                     layout_equal(builder->spans[builder->count - 1].layout,
-                                  map->spans[span].layout);
+    bool continues =
+        builder->count > 0 && !bytes_equal(map->spans[span].start, range.start) &&
+        layout_equal(builder->spans[builder->count - 1].layout, map->spans[span].layout);
     if (!continues)
         map_add_span(builder, range.start, map->spans[span].layout);
     while (++span < map->span_count && bytes_less(map->spans[span].start, range.end))
@@ -39,9 +39,9 @@ struct cleave_map map_patch(struct arena *arena, const struct cleave_map *map,
 
 struct cleave_key_range map_span_range(const struct cleave_map *map, size_t span)
 {
-    return (struct cleave_key_range){
-        map->spans[span].start,
-        span + 1 < map->span_count ? map->spans[span + 1].start : CLEAVE_KEY_END};
+    return (struct cleave_key_range){map->spans[span].start, span + 1 < map->span_count
+                                                                 ? map->spans[span + 1].start
+                                                                 : CLEAVE_KEY_END};
 }
 
 bool map_equal(const struct cleave_map *a, const struct cleave_map *b)
@@ -54,7 +54,7 @@ bool map_equal(const struct cleave_map *a, const struct cleave_map *b)
 }
 
 bool map_same_sole_owner(const struct cleave_map *a, const struct cleave_map *b,
-                            struct cleave_key_range range)
+                         struct cleave_key_range range)
 {
     struct cleave_shard_set from, to;
     cleave_map_cover(a, range, NULL, &from);
@@ -67,7 +67,8 @@ struct cleave_key_range map_first_difference(const struct cleave_map *a, const s
     for (size_t i = 0, j = 0; i < a->span_count;) {
         struct cleave_key_range in_a = map_span_range(a, i), in_b = map_span_range(b, j);
         struct cleave_key_range both = range_overlap(in_a, in_b);
-        if (!layout_equal(a->spans[i].layout, b->spans[j].layout) && !map_same_sole_owner(a, b, both))
+        if (!layout_equal(a->spans[i].layout, b->spans[j].layout) &&
+            !map_same_sole_owner(a, b, both))
             return both;
         i += bytes_equal(in_a.end, both.end);
         j += bytes_equal(in_b.end, both.end);
@@ -91,7 +92,8 @@ bool layout_equal(const struct cleave_layout *a, const struct cleave_layout *b)
     bool equal =
         a->hashed == b->hashed && a->function == b->function && a->slice_count == b->slice_count;
     for (size_t i = 0; equal && i < a->slice_count; i++)
-        equal = a->slices[i].first == b->slices[i].first && a->slices[i].shard == b->slices[i].shard;
+        equal =
+            a->slices[i].first == b->slices[i].first && a->slices[i].shard == b->slices[i].shard;
     return equal;
 }
 

@@ -1,8 +1,8 @@
 /* maps.h - builds maps from others, and compares them. New maps borrow the old ones' parts. */
 #pragma once
 
-#include "router/schema.h"
 #include "cleave/map.h"
+#include "router/schema.h"
 
 struct map_builder {
     struct arena *arena;
@@ -37,7 +37,6 @@ struct cleave_key_range map_first_difference(const struct cleave_map *a,
 
 /* A layout that gives every key to the shard. */
 const struct cleave_layout *layout_of_shard(struct arena *arena, uint32_t shard);
-
 
 bool layout_equal(const struct cleave_layout *a, const struct cleave_layout *b);
 

@@ -55,7 +55,11 @@ struct merge *merge_open(struct work *work, const struct table *table,
 {
     struct arena *arena = &work->scope->arena;
     struct merge *merge = ARENA_NEW(arena, struct merge, 1);
-    *merge = (struct merge){work, table, *request, .bound.arena = arena, .window_spans = 1,
+    *merge = (struct merge){work,
+                            table,
+                            *request,
+                            .bound.arena = arena,
+                            .window_spans = 1,
                             .window_scope = scope_child(work->scope)};
     buffer_append(&merge->bound, request->reverse ? request->range.end : request->range.start);
     return merge;
@@ -124,9 +128,10 @@ static size_t row_limit(const struct merge *merge, const struct source *source)
     if (wanted == 0)
         return BATCH_ROWS_MAX;
     /* A caller that takes more than it said gets batches that double. */
-    double left = (double)(merge->given_count < wanted ? wanted - merge->given_count
-                                                       : merge->given_count);
-    double share = left * (double)(source->taken + 1) / (double)(merge->taken + merge->source_count);
+    double left =
+        (double)(merge->given_count < wanted ? wanted - merge->given_count : merge->given_count);
+    double share =
+        left * (double)(source->taken + 1) / (double)(merge->taken + merge->source_count);
     return (size_t)LEAST(LEAST(ceil(share + 1.5 * sqrt(share)), left), BATCH_ROWS_MAX);
 }
 
@@ -258,8 +263,8 @@ static enum status open_window(struct merge *merge, struct cleave_key_range left
     merge->source_count = set.count;
     merge->heap_size = merge->taken = 0;
     for (size_t i = 0; i < set.count; i++) {
-        sources[i] = (struct source){.scope = scope_child(merge->window_scope),
-                                     .last_key.arena = arena};
+        sources[i] =
+            (struct source){.scope = scope_child(merge->window_scope), .last_key.arena = arena};
         merge->heap[i] = &sources[i];
         TRY(link_find(merge->work, set.shards[i], &sources[i].link));
     }

@@ -30,8 +30,9 @@ static const struct cleave_layout *place(struct arena *arena, struct cleave_layo
                                          struct members members)
 {
     size_t before = previous ? previous->slice_count : 0;
-    struct cleave_slice *slices = ARENA_NEW(
-        arena, struct cleave_slice, cleave_place_bound(placement, before, members.list, members.count));
+    struct cleave_slice *slices =
+        ARENA_NEW(arena, struct cleave_slice,
+                  cleave_place_bound(placement, before, members.list, members.count));
     struct cleave_layout *layout = ARENA_NEW(arena, struct cleave_layout, 1);
     *layout = shape;
     layout->slices = slices;

@@ -88,10 +88,10 @@ static void group(struct arena *arena, struct round *round)
         while (at < round->call_count && !fits(round, &round->calls[at], i))
             at++;
         if (at == round->call_count) {
-            struct call *call = round->count == 1
-                                    ? (round->call_count = 1,
-                                       round->calls = ARENA_NEW(arena, struct call, 1))
-                                    : ARENA_PUSH(arena, round->calls, round->call_count);
+            struct call *call =
+                round->count == 1
+                    ? (round->call_count = 1, round->calls = ARENA_NEW(arena, struct call, 1))
+                    : ARENA_PUSH(arena, round->calls, round->call_count);
             call->link = round->links[i];
             call->op.kind = round->kind;
             call->op.stamp = table_stamp(round->ops[i].table);
@@ -136,8 +136,8 @@ static void collect(struct work *work, struct round *round)
         else if (call->status == ST_OK && op->change.action != CHANGE_CHECK)
             table_note_written(op->table, op->change.row.key.size + op->change.row.value.size);
         cost_add(work, round->links[i]->site.id,
-                    round->kind == SHARD_GET && op->status == ST_OK &&
-                        op->change.row.version != VERSION_ABSENT);
+                 round->kind == SHARD_GET && op->status == ST_OK &&
+                     op->change.row.version != VERSION_ABSENT);
     }
 }
 
@@ -174,10 +174,7 @@ static enum status run(struct work *work, enum shard_call_kind kind, struct row_
                        size_t count, bool *apart)
 {
     struct arena *arena = &work->scope->arena;
-    struct round round = {ops,
-                          count,
-                          kind,
-                          arena_alloc(arena, count * sizeof *round.links),
+    struct round round = {ops, count, kind, arena_alloc(arena, count * sizeof *round.links),
                           .call_of = arena_alloc(arena, count * sizeof *round.call_of)};
     for (size_t i = 0; i < count; i++)
         ops[i].status = PENDING;

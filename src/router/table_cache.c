@@ -217,8 +217,8 @@ void table_cache_report_writes(struct work *work)
         for (struct hash_entry *entry = tables->buckets[i]; entry; entry = entry->next) {
             struct held_table *held = CONTAINER_OF(entry, struct held_table, entry);
             uint64_t split_bytes = held->table.settings.split_bytes;
-            uint64_t least = split_bytes ? LEAST(split_bytes / 8, REPORTED_SIZE_MIN)
-                                         : REPORTED_SIZE_MIN;
+            uint64_t least =
+                split_bytes ? LEAST(split_bytes / 8, REPORTED_SIZE_MIN) : REPORTED_SIZE_MIN;
             if (held->written < least || count == REPORTS_MAX)
                 continue;
             held->written = 0;

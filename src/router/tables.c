@@ -49,9 +49,13 @@ enum status tables_list(struct work *work, bytes_t after, size_t limit, const by
                         size_t *count)
 {
     struct arena *arena = &work->scope->arena;
-    bytes_t first = bytes_less(after, FIRST_USER_NAME) ? FIRST_USER_NAME : key_successor(arena, after);
-    struct shard_scan scan = {{table_key(arena, first), key_prefix_end(arena, BYTES(TABLE_KEY_PREFIX))},
-                              .detail = SCAN_KEYS, .size_limit = MIB, .more = true};
+    bytes_t first =
+        bytes_less(after, FIRST_USER_NAME) ? FIRST_USER_NAME : key_successor(arena, after);
+    struct shard_scan scan = {
+        {table_key(arena, first), key_prefix_end(arena, BYTES(TABLE_KEY_PREFIX))},
+        .detail = SCAN_KEYS,
+        .size_limit = MIB,
+        .more = true};
     bytes_t *list = NULL;
     for (*count = 0; scan.more && *count < limit;) {
         scan.row_limit = limit - *count;
@@ -96,8 +100,8 @@ enum status tables_create(struct work *work, const struct table_definition *defi
     for (unsigned attempt = 0; table.state == TABLE_CREATING; attempt++) {
         enum status status = table_activate(work, &table);
         if (status == ST_CONFLICT)
-            status = work_back_off(work, attempt) ? table_read(work, definition->name, &table)
-                                                  : ST_BUSY;
+            status =
+                work_back_off(work, attempt) ? table_read(work, definition->name, &table) : ST_BUSY;
         if (status == ST_NOT_FOUND || table.id != id)
             return fail(work->scope, ST_IN_USE, "The table was deleted while it was being created");
         if (status != ST_OK)

@@ -4,7 +4,9 @@
 #include "router/maps.h"
 
 /* Past every item's key. Each commit of a copy swaps it, so that a duplicate is refused. */
-#define TOKEN_KEY BYTES("\xff" "move")
+#define TOKEN_KEY \
+    BYTES("\xff"  \
+          "move")
 
 #define BATCHES_SIZE (4 * MIB)
 #define BATCH_SIZE_MIN (128 * KIB)
@@ -170,8 +172,8 @@ static void deal(struct chunk *chunk, struct arena *round, struct party *source,
         if (owner == shard || cleave_map_route(&table->map, row->key) != shard)
             continue;
         struct party *taker = party_of(chunk, owner);
-        *ARENA_PUSH(round, taker->puts, taker->put_count) = (struct change){
-            table_stamp(table), CHANGE_PUT, VERSION_ANY, .row = *row};
+        *ARENA_PUSH(round, taker->puts, taker->put_count) =
+            (struct change){table_stamp(table), CHANGE_PUT, VERSION_ANY, .row = *row};
         if (++chunk->rows_moved <= REMEMBERED_KEYS_MAX)
             *ARENA_PUSH(arena, source->deletes, source->delete_count) = (struct change){
                 .action = CHANGE_DELETE, VERSION_ANY, .row.key = arena_copy(arena, row->key)};
@@ -190,8 +192,8 @@ static enum status copy_round(struct chunk *chunk, struct work *work, bool *more
     struct call *calls = ARENA_NEW(arena, struct call, chunk->shards.count);
     size_t count = 0, size = GREATEST(BATCHES_SIZE / chunk->shards.count, BATCH_SIZE_MIN);
     for (struct party *party = parties; party < end; party++) {
-        struct shard_scan scan = {{party->resume, chunk->range.end},
-                                  .row_limit = BATCH_ROWS, .size_limit = size};
+        struct shard_scan scan = {
+            {party->resume, chunk->range.end}, .row_limit = BATCH_ROWS, .size_limit = size};
         if (party->gives)
             calls[count++] =
                 (struct call){party->link, {.kind = SHARD_SCAN, .stamp = stamp, .scan = scan}};
@@ -287,7 +289,9 @@ static enum status sweep_batch(struct work *work, const struct table *table, str
 {
     struct call call = {link, {.kind = SHARD_SCAN, .stamp = table_stamp(table)}};
     call.op.scan = (struct shard_scan){{buffer_bytes(start), table->move->dirty.end},
-                                       .detail = SCAN_KEYS, BATCH_ROWS, BATCHES_SIZE};
+                                       .detail = SCAN_KEYS,
+                                       BATCH_ROWS,
+                                       BATCHES_SIZE};
     work_renew(work);
     TRY(calls_run(work, &call, 1));
     const struct shard_scan *batch = &call.op.scan;

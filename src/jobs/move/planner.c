@@ -19,7 +19,8 @@ enum status planner_aim(struct work *work, struct table *table, const struct clu
         base = plan_hashed(arena, table, members);
     }
     struct table_move *move = ARENA_NEW(arena, struct table_move, 1);
-    *move = table->move ? *table->move : (struct table_move){.rows_moved_before = table->rows_moved};
+    *move =
+        table->move ? *table->move : (struct table_move){.rows_moved_before = table->rows_moved};
     move->plan = plan_of(table, cluster, base);
     move->target = plan_salted(arena, table, members, &base);
     table->move = move;

@@ -67,9 +67,9 @@ static struct range *starting_ranges(const struct planner *planner, size_t *coun
                         : bytes_compare(base->spans[span].start, settings->split_at[pin]);
         span += order <= 0;
         pin += order >= 0;
-        *ARENA_PUSH(planner->arena, ranges, *count) = (struct range){
-            order <= 0 ? base->spans[span - 1].start : settings->split_at[pin - 1], 0,
-            member_owning(planner, base->spans[span - 1].layout), order >= 0};
+        *ARENA_PUSH(planner->arena, ranges, *count) =
+            (struct range){order <= 0 ? base->spans[span - 1].start : settings->split_at[pin - 1],
+                           0, member_owning(planner, base->spans[span - 1].layout), order >= 0};
     }
     return ranges;
 }
@@ -204,8 +204,9 @@ struct cleave_map ranges_plan(struct arena *arena, const struct table *table,
     struct range *ranges = starting_ranges(&planner, &count);
     for (size_t i = 0; i < count; i++) {
         size_t first = sample;
-        while (sample < survey->count &&
-               (i + 1 == count || bytes_less(survey->samples[sample].last_key, ranges[i + 1].start)))
+        while (
+            sample < survey->count &&
+            (i + 1 == count || bytes_less(survey->samples[sample].last_key, ranges[i + 1].start)))
             sample++;
         add_split(&planner, ranges[i], sample > first ? &survey->samples[first] : NULL,
                   sample - first);

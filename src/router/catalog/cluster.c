@@ -70,8 +70,8 @@ static void update_links(struct router *router, const struct cluster *cluster,
             link_add(router, &cluster->sites[i]);
         for (size_t i = 0; i < router->link_count; i++) {
             struct link *link = router->links[i];
-            link->member = cluster_site(cluster, link->site.id) ||
-                           link->site.id == router->catalog.site.id;
+            link->member =
+                cluster_site(cluster, link->site.id) || link->site.id == router->catalog.site.id;
         }
     }
     for (size_t i = 0; i < json_count(marks); i++) {

@@ -1,0 +1,1 @@
+add_layer(api jobs PkgConfig::libmicrohttpd PkgConfig::libdeflate)

@@ -36,6 +36,8 @@ static enum status name_from_json(struct scope *scope, const struct json *json, 
     if (json->type != JSON_NULL)
         TRY(value_json_expect(scope, json, JSON_STRING, "an attribute name"));
     *out = (struct value){VALUE_S, json_text(json)};
+    if (out->payload.size == 0)
+        return fail(scope, ST_INVALID, "Empty attribute name");
     return item_check_name(scope, out->payload);
 }
 

@@ -1,0 +1,184 @@
+/* columns.c - finds a column by name, and judges what it holds from the first rows. */
+#include "cli/rows/reader.h"
+
+#include "cli/rows/text.h"
+
+enum {
+    NAMES_LISTED_MAX = 100,
+    GLANCED_ROWS = 10,
+    GLANCED_COLUMNS = 256
+};
+
+/* Evidence on a column that can be read in two ways: by date_order, or by decimal_mark. */
+struct vote {
+    size_t fits[2];
+    const char *doubt; /* about the first value that fits both, with different results */
+};
+
+struct evidence {
+    size_t values;
+    size_t of_type[VALUE_M + 1];
+    struct vote dates, numbers;
+    size_t plain_numbers;
+    int decimals;
+    bool decimals_vary, trailing_zero;
+    bool has_comma;
+};
+
+static void weigh_date(struct rows *rows, const struct column *column, bytes_t text,
+                       struct vote *vote)
+{
+    struct date day_first, month_first;
+    bool as_day = date_parse(text, DATE_DAY_FIRST, &day_first);
+    bool as_month = date_parse(text, DATE_MONTH_FIRST, &month_first);
+    vote->fits[DATE_DAY_FIRST] += as_day;
+    vote->fits[DATE_MONTH_FIRST] += as_month;
+    if (as_day && as_month && day_first.day != month_first.day && !vote->doubt)
+        vote->doubt = reader_describe(rows, &rows->scope->arena, column, text,
+                                      "an ambiguous date: give --dates dmy if the day comes "
+                                      "first, or --dates mdy if the month does");
+}
+
+static void weigh_number(struct rows *rows, const struct column *column, bytes_t text,
+                         struct evidence *evidence)
+{
+    struct vote *vote = &evidence->numbers;
+    char rooms[2][NUMERAL_TEXT_MAX];
+    bytes_t point, comma;
+    bool as_point = numeral_parse(text, DECIMAL_POINT, rooms[0], &point);
+    bool as_comma = numeral_parse(text, DECIMAL_COMMA, rooms[1], &comma);
+    vote->fits[DECIMAL_POINT] += as_point;
+    vote->fits[DECIMAL_COMMA] += as_comma;
+    if (as_point && as_comma && !bytes_equal(point, comma) && !vote->doubt)
+        vote->doubt =
+            reader_describe(rows, &rows->scope->arena, column, text,
+                            "an ambiguous number: give --decimal point or --decimal comma");
+    evidence->has_comma |= memchr(text.data, ',', text.size) != NULL;
+
+    int decimals = numeral_plain_decimals(text);
+    if (decimals < 0)
+        return;
+    evidence->decimals_vary |= evidence->plain_numbers++ > 0 && decimals != evidence->decimals;
+    evidence->decimals = decimals;
+    /* Not 2.0, which is how many programs write a whole number among fractions. */
+    evidence->trailing_zero |= decimals > 1 && text.data[text.size - 1] == '0';
+}
+
+static enum value_type type_of(const struct rows *rows, const struct evidence *evidence)
+{
+    if (evidence->values == 0)
+        return VALUE_S;
+    if (rows->format == ROWS_DELIMITED) {
+        /* Beside 1.1, 1.10 is a version. */
+        bool lossless = !(evidence->decimals_vary && evidence->trailing_zero);
+        return evidence->plain_numbers == evidence->values && lossless ? VALUE_N : VALUE_S;
+    }
+    return evidence->of_type[VALUE_N] == evidence->values   ? VALUE_N
+           : evidence->of_type[VALUE_B] == evidence->values ? VALUE_B
+                                                            : VALUE_S;
+}
+
+/* Picks reading 0 or 1, and leaves a doubt only if nothing decides between them. */
+static int decide(struct vote *vote, const char *given, const char *name_of_second)
+{
+    if (given || vote->fits[0] != vote->fits[1])
+        vote->doubt = NULL;
+    return given ? strcmp(given, name_of_second) == 0 : vote->fits[1] > vote->fits[0];
+}
+
+static void conclude(const struct rows *rows, struct evidence *evidence, struct column *column)
+{
+    column->type = type_of(rows, evidence);
+    column->date_order = decide(&evidence->dates, rows->options.dates, "mdy");
+    column->date_doubt = evidence->dates.doubt;
+    size_t dates = evidence->dates.fits[0] > evidence->dates.fits[1] ? evidence->dates.fits[0]
+                                                                     : evidence->dates.fits[1];
+    column->has_dates = 2 * dates > evidence->values;
+
+    /* Semicolons come from places where 1.234 is over a thousand. */
+    bool points_are_decimal = !rows->records || rows->records->delimiter != ';';
+    column->decimal_mark = decide(&evidence->numbers, rows->options.decimal, "comma");
+    if (evidence->has_comma || !points_are_decimal)
+        column->number_doubt = evidence->numbers.doubt;
+}
+
+size_t rows_column_count(const struct rows *rows)
+{
+    return rows->column_count;
+}
+
+enum status rows_column_at(struct rows *rows, size_t index, struct column **out)
+{
+    struct column *column = *out = &rows->columns[index];
+    if (column->examined)
+        return ST_OK;
+    column->examined = true;
+    struct evidence evidence = {0};
+    TRY(reader_rewind(rows));
+    while (reader_next_early(rows)) {
+        struct cell cell = reader_cell(rows, column);
+        if (cell.type == VALUE_NONE)
+            continue;
+        evidence.values++;
+        evidence.of_type[cell.type]++;
+        weigh_date(rows, column, cell.text, &evidence.dates);
+        weigh_number(rows, column, cell.text, &evidence);
+    }
+    conclude(rows, &evidence, column);
+    return ST_OK;
+}
+
+enum status rows_date_column(struct rows *rows, struct column **out)
+{
+    *out = NULL;
+    TRY(reader_rewind(rows));
+    size_t first = rows->column_count;
+    for (int row = 0; row < GLANCED_ROWS && reader_next_early(rows); row++) {
+        for (size_t i = 0; i < first && i < GLANCED_COLUMNS; i++) {
+            bytes_t text = reader_cell(rows, &rows->columns[i]).text;
+            struct date date;
+            if (date_parse(text, DATE_DAY_FIRST, &date) ||
+                date_parse(text, DATE_MONTH_FIRST, &date))
+                first = i;
+        }
+    }
+    if (first < rows->column_count)
+        TRY(rows_column_at(rows, first, out));
+    if (*out && !(*out)->has_dates)
+        *out = NULL;
+    return ST_OK;
+}
+
+static enum status refuse_unknown(struct rows *rows, bytes_t name)
+{
+    struct arena *arena = &rows->scope->arena;
+    struct buffer names = {.arena = arena};
+    for (size_t i = 0; i < rows->column_count && i < NAMES_LISTED_MAX; i++)
+        buffer_printf(&names, "%s\"%s\"", i ? ", " : "",
+                      text_printable(arena, rows->columns[i].name));
+    if (rows->column_count > NAMES_LISTED_MAX)
+        buffer_printf(&names, " and %zu more", rows->column_count - NAMES_LISTED_MAX);
+    return fail(rows->scope, ST_NOT_FOUND, "there is no column \"%s\"; the columns are %s",
+                text_printable(arena, name), names.size ? buffer_text(&names) : "none");
+}
+
+enum status rows_column(struct rows *rows, bytes_t name, struct column **out)
+{
+    bool (*const matchers[])(bytes_t, bytes_t) = {bytes_equal, text_names_match};
+    for (size_t m = 0; m < COUNT_OF(matchers); m++) {
+        size_t matches = 0, index = 0;
+        for (size_t i = rows->column_count; i-- > 0;) {
+            if (matchers[m](rows->columns[i].name, name)) {
+                matches++;
+                index = i;
+            }
+        }
+        if (matches > 1)
+            return fail(rows->scope, ST_INVALID,
+                        "%zu columns are called \"%s\"; rename all but one", matches,
+                        text_printable(&rows->scope->arena, name));
+        if (matches == 1)
+            return rows_column_at(rows, index, out);
+    }
+    return refuse_unknown(rows, name);
+}

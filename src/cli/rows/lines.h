@@ -1,0 +1,32 @@
+/* lines.h - the lines of a UTF-8 file or pipe, plain or gzipped. */
+#pragma once
+
+#include "base/status.h"
+
+enum {
+    LINE_SIZE_MAX = 16 << 20
+};
+
+struct lines;
+
+struct line {
+    bytes_t text; /* without its end; valid until the next call. `data` is NULL after the last. */
+    uint64_t number;
+};
+
+/* "-" is standard input. The file closes with the scope, which also takes every error. */
+enum status lines_open(struct scope *scope, const char *path, struct lines **out);
+
+enum status lines_next(struct lines *lines, struct line *out);
+
+/* Every line is kept, so that even a pipe can be rewound, until lines_stream is called. */
+void lines_rewind(struct lines *lines);
+void lines_stream(struct lines *lines);
+
+/* How many bytes come before the next line, while lines are kept. */
+size_t lines_kept(const struct lines *lines);
+
+bool lines_from_file(const struct lines *lines);
+
+/* The fraction of a file that has been read; 0 for a pipe. */
+double lines_progress(const struct lines *lines);

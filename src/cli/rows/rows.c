@@ -1,0 +1,195 @@
+#include "cli/rows/reader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/rows/text.h"
+
+enum {
+    EARLY_LINES = 20000,
+    EARLY_SIZE_MAX = 8 << 20
+};
+
+const char *rows_options_fault(const struct rows_options *options)
+{
+    const char *dates = options->dates, *decimal = options->decimal;
+    if (dates && strcmp(dates, "dmy") != 0 && strcmp(dates, "mdy") != 0)
+        return "--dates takes dmy or mdy";
+    if (decimal && strcmp(decimal, "point") != 0 && strcmp(decimal, "comma") != 0)
+        return "--decimal takes point or comma";
+    return NULL;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return bytes_compare((*(struct column *const *)a)->name, (*(struct column *const *)b)->name);
+}
+
+/* Columns that have no name are left out. */
+static enum status read_header(struct rows *rows, char delimiter)
+{
+    struct arena *arena = &rows->scope->arena;
+    struct records *records = rows->records = records_open(rows->scope, rows->lines);
+    records->delimiter = delimiter;
+    TRY(records_find_header(records, rows->options.wanted));
+    rows->header_line = records->line;
+    rows->header_width = records->count;
+    rows->columns = ARENA_NEW(arena, struct column, records->filled);
+    rows->by_name = ARENA_NEW(arena, struct column *, records->filled);
+    for (size_t i = 0; i < records->count; i++) {
+        if (records->fields[i].size == 0)
+            continue;
+        struct column *column = &rows->columns[rows->column_count];
+        *column = (struct column){arena_copy(arena, records->fields[i]), VALUE_S, .index = i};
+        rows->by_name[rows->column_count++] = column;
+    }
+    qsort(rows->by_name, rows->column_count, sizeof *rows->by_name, by_name);
+    return ST_OK;
+}
+
+static bool starts_json_list(bytes_t line)
+{
+    if (!bytes_has_prefix(line, BYTES("[")))
+        return false;
+    line = text_trim(bytes_skip(line, 1));
+    return line.size == 0 || line.data[0] == '{';
+}
+
+enum status rows_open(struct scope *scope, const struct rows_options *options, struct rows **out)
+{
+    struct rows *rows = *out = ARENA_NEW(&scope->arena, struct rows, 1);
+    rows->scope = scope;
+    rows->row_scope = scope_child(scope);
+    rows->options = *options;
+    TRY(lines_open(scope, options->path, &rows->lines));
+    struct line line;
+    do {
+        TRY(lines_next(rows->lines, &line));
+        if (!line.text.data || lines_kept(rows->lines) > 2 * (size_t)LINE_SIZE_MAX)
+            return fail(scope, ST_MALFORMED, "there are no rows");
+        line.text = text_trim(line.text);
+    } while (line.text.size == 0);
+
+    if (starts_json_list(line.text))
+        return fail(scope, ST_MALFORMED,
+                    "this is a JSON list; give one object a line, as `jq -c '.[]'` does");
+    if (line.text.data[0] == '{')
+        return reader_list_json_columns(rows);
+    /* Excel's way to name the delimiter. */
+    bool named = line.text.size == 5 && bytes_has_prefix(line.text, BYTES("sep="));
+    return read_header(rows, named ? line.text.data[4] : 0);
+}
+
+enum rows_format rows_format(const struct rows *rows)
+{
+    return rows->format;
+}
+
+bool rows_repeatable(const struct rows *rows)
+{
+    return lines_from_file(rows->lines);
+}
+
+double rows_progress(const struct rows *rows)
+{
+    return lines_progress(rows->lines);
+}
+
+enum status reader_rewind(struct rows *rows)
+{
+    lines_rewind(rows->lines);
+    if (rows->format != ROWS_DELIMITED)
+        return ST_OK;
+    do
+        TRY(records_next(rows->records));
+    while (rows->records->line < rows->header_line);
+    return ST_OK;
+}
+
+bool reader_next_early(struct rows *rows)
+{
+    struct row row;
+    return lines_kept(rows->lines) < EARLY_SIZE_MAX && rows_next(rows, &row) == ST_OK &&
+           row.line > 0 && row.line <= EARLY_LINES;
+}
+
+enum status rows_start(struct rows *rows)
+{
+    TRY(reader_rewind(rows));
+    lines_stream(rows->lines);
+    return ST_OK;
+}
+
+/* Empty fields at the end may come and go. Any other difference shifts values between columns. */
+static enum status check_width(const struct rows *rows)
+{
+    const struct records *records = rows->records;
+    size_t count = records->count;
+    while (count > rows->header_width && records->fields[count - 1].size == 0)
+        count--;
+    if (count <= rows->header_width && count > rows->columns[rows->column_count - 1].index)
+        return ST_OK;
+    return fail(rows->scope, ST_MALFORMED,
+                "line %" PRIu64 " has %zu field%s, but the header on line %" PRIu64 " has %zu",
+                records->line, count, count == 1 ? "" : "s", rows->header_line, rows->header_width);
+}
+
+/* Files that were joined together repeat their header. */
+static bool repeats_header(const struct rows *rows)
+{
+    for (size_t i = 0; i < rows->column_count; i++) {
+        if (!bytes_equal(rows->records->fields[rows->columns[i].index], rows->columns[i].name))
+            return false;
+    }
+    return rows->column_count > 1;
+}
+
+static enum status next_record(struct rows *rows)
+{
+    struct records *records = rows->records;
+    do {
+        TRY(records_next(records));
+        if (records->count == 0)
+            return ST_OK;
+        TRY(check_width(rows));
+    } while (repeats_header(rows));
+    rows->row = (struct row){records->line, records->size};
+    for (size_t i = 0; i < rows->column_count; i++) {
+        if (records->fields[rows->columns[i].index].size > 0)
+            rows->row.size += rows->columns[i].name.size;
+    }
+    return ST_OK;
+}
+
+enum status rows_next(struct rows *rows, struct row *out)
+{
+    if (rows->row_scope->arena.blocks)
+        arena_free(&rows->row_scope->arena);
+    rows->row = (struct row){0};
+    TRY(rows->format == ROWS_DELIMITED ? next_record(rows) : reader_next_json(rows));
+    *out = rows->row;
+    return ST_OK;
+}
+
+struct cell reader_cell(struct rows *rows, const struct column *column)
+{
+    if (rows->format != ROWS_DELIMITED)
+        return reader_json_cell(rows, column->name);
+    bytes_t text = rows->records->fields[column->index];
+    return (struct cell){text.size > 0 ? VALUE_S : VALUE_NONE, text};
+}
+
+enum status reader_locate(struct rows *rows, enum status status)
+{
+    if (status == ST_OK)
+        return ST_OK;
+    return fail(rows->scope, status, "line %" PRIu64 ": %s", rows->row.line,
+                rows->row_scope->error);
+}
+
+const char *reader_describe(struct rows *rows, struct arena *arena, const struct column *column,
+                            bytes_t text, const char *problem)
+{
+    return arena_printf(arena, "line %" PRIu64 ": \"%s\" is \"%s\", %s", rows->row.line,
+                        text_printable(arena, column->name), text_printable(arena, text), problem);
+}

@@ -1,0 +1,89 @@
+/* rows.h - the rows of CSV, TSV, JSON Lines or a DynamoDB export, from a file or a pipe.
+ *
+ *   rows_open, then rows_column for each column of interest, then rows_start, then rows_next
+ *
+ * The format, and what each column holds, are judged from the first rows. Errors go to the scope
+ * given to rows_open, and name the line but not the file.
+ */
+#pragma once
+
+#include "cli/rows/date.h"
+#include "cli/rows/numeral.h"
+#include "item/item.h"
+
+struct rows_options {
+    const char *path;    /* "-" is standard input */
+    bytes_t wanted;      /* the name of one column, which tells a header from a title */
+    const char *dates;   /* "dmy", "mdy", or NULL to tell from the values */
+    const char *decimal; /* "point", "comma", or NULL likewise */
+};
+
+enum rows_format {
+    ROWS_DELIMITED,
+    ROWS_JSON_LINES,
+    ROWS_DYNAMODB
+};
+
+struct column {
+    bytes_t name; /* as the file spells it */
+    /* S, N or B. A caller may change it before rows_start, and then sets `declared`. */
+    enum value_type type;
+    bool declared;
+    bool has_dates;
+    enum date_order date_order;
+    enum decimal_mark decimal_mark;
+    /* Set if its dates, or its numbers, can be read two ways. Using them is then this error. */
+    const char *date_doubt, *number_doubt;
+
+    size_t index;
+    bool examined;
+};
+
+struct row {
+    uint64_t line; /* where it starts; 0 after the last row */
+    size_t size;   /* of its names and values, which is near DynamoDB's count */
+};
+
+struct rows;
+
+/* NULL, or what is wrong with `dates` or `decimal`, as a command would say it. */
+const char *rows_options_fault(const struct rows_options *options);
+
+enum status rows_open(struct scope *scope, const struct rows_options *options, struct rows **out);
+
+enum rows_format rows_format(const struct rows *rows);
+
+/* Whether opening the path again would give the same rows. */
+bool rows_repeatable(const struct rows *rows);
+
+/* The fraction that has been read; 0 for a pipe. */
+double rows_progress(const struct rows *rows);
+
+/* Those of the header, or of the first JSON rows. */
+size_t rows_column_count(const struct rows *rows);
+enum status rows_column_at(struct rows *rows, size_t index, struct column **out);
+
+/* The first column that holds dates, or NULL. Quicker than examining them all. */
+enum status rows_date_column(struct rows *rows, struct column **out);
+
+/* Matches exactly or else ignoring case and spacing. ST_NOT_FOUND lists the columns that exist. */
+enum status rows_column(struct rows *rows, bytes_t name, struct column **out);
+
+enum status rows_start(struct rows *rows);
+enum status rows_next(struct rows *rows, struct row *out);
+
+/* The rest read the latest row. What they give is valid until the next, and what is missing, null
+ * or empty is VALUE_NONE or NAN. */
+
+/* A value of the column's type. In delimited text, dates become ISO 8601 unless the type is
+ * declared. ST_CONFLICT if the value shows that an undeclared N was a wrong guess. */
+enum status rows_value(struct rows *rows, const struct column *column, struct value *out);
+
+enum status rows_number(struct rows *rows, const struct column *column, double *out);
+
+/* Seconds since 1970, from a date or a count of seconds, or of milli-, micro- or nanoseconds.
+ * Text that is no date is an error if `strict`, and otherwise missing. */
+enum status rows_time(struct rows *rows, const struct column *column, bool strict, double *out);
+
+/* The whole row. Columns of delimited text that were never asked for are strings. */
+enum status rows_item(struct rows *rows, struct item *out);

@@ -1,0 +1,75 @@
+#include "cli/rows/text.h"
+
+#include <locale.h>
+#include <wctype.h>
+
+#include "base/buffer.h"
+#include "item/utf8.h"
+
+enum {
+    PRINTABLE_CHARACTERS_MAX = 80,
+    NO_BREAK_SPACE = 0xa0,
+    BYTE_ORDER_MARK = 0xfeff
+};
+
+/* Takes a character off text that is not empty. */
+static uint32_t take_character(bytes_t *text)
+{
+    size_t size = utf8_character_size(text->data[0]);
+    size = size < text->size ? size : text->size;
+    uint32_t code = (uint8_t)text->data[0] & (size == 1 ? 0xff : 0x7f >> size);
+    for (size_t i = 1; i < size; i++)
+        code = code << 6 | (text->data[i] & 0x3f);
+    *text = bytes_skip(*text, size);
+    return code;
+}
+
+/* 0 at the end. */
+static wint_t take_letter(bytes_t *name)
+{
+    static _Thread_local locale_t unicode;
+    if (!unicode)
+        unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    while (name->size > 0) {
+        uint32_t code = take_character(name);
+        if (code > ' ' && code != '_' && code != '-' && code != NO_BREAK_SPACE &&
+            code != BYTE_ORDER_MARK)
+            return unicode ? towlower_l(code, unicode) : towlower(code);
+    }
+    return 0;
+}
+
+bool text_names_match(bytes_t a, bytes_t b)
+{
+    if (a.size == 0 || b.size == 0)
+        return false;
+    for (wint_t letter; (letter = take_letter(&a)) == take_letter(&b);) {
+        if (letter == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_control(uint32_t code)
+{
+    bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code < ' ' || (code >= 0x7f && code < NO_BREAK_SPACE) || reorders;
+}
+
+const char *text_printable(struct arena *arena, bytes_t text)
+{
+    struct buffer out = {.arena = arena};
+    for (size_t count = 0; text.size > 0 && count < PRINTABLE_CHARACTERS_MAX; count++) {
+        const char *start = text.data;
+        uint32_t code = take_character(&text);
+        if (code == '\n')
+            buffer_append(&out, BYTES("\\n"));
+        else if (is_control(code))
+            buffer_printf(&out, "\\u%04x", code);
+        else
+            buffer_append(&out, (bytes_t){start, (size_t)(text.data - start)});
+    }
+    if (text.size > 0)
+        buffer_append(&out, BYTES("…"));
+    return buffer_text(&out);
+}

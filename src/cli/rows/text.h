@@ -1,0 +1,25 @@
+/* text.h - small jobs on the text of users' files. */
+#pragma once
+
+#include "base/arena.h"
+
+static inline bool text_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bytes_t text_trim(bytes_t text)
+{
+    while (text.size > 0 && (text.data[0] == ' ' || text.data[0] == '\t'))
+        text = bytes_skip(text, 1);
+    while (text.size > 0 && (text.data[text.size - 1] == ' ' || text.data[text.size - 1] == '\t'))
+        text.size--;
+    return text;
+}
+
+/* Whether two column names differ only in case, or in spaces, hyphens and underscores. */
+bool text_names_match(bytes_t a, bytes_t b);
+
+/* Valid UTF-8, made safe for one line of a terminal: control characters are escaped, and long text
+ * is cut short. */
+const char *text_printable(struct arena *arena, bytes_t text);

@@ -1,0 +1,133 @@
+/* values.c - the latest row's cells, as values, numbers, times or a whole item. */
+#include "cli/rows/reader.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/rows/text.h"
+#include "item/value_json.h"
+
+static enum status refuse(struct rows *rows, enum status status, const struct column *column,
+                          bytes_t text, const char *problem)
+{
+    rows->scope->error = reader_describe(rows, &rows->scope->arena, column, text, problem);
+    return status;
+}
+
+static enum status read_numeral(struct rows *rows, const struct column *column, struct cell cell,
+                                char room[NUMERAL_TEXT_MAX], bytes_t *out)
+{
+    if (column->number_doubt)
+        return fail(rows->scope, ST_INVALID, "%s", column->number_doubt);
+    enum decimal_mark mark = cell.type == VALUE_N ? DECIMAL_POINT : column->decimal_mark;
+    if (!numeral_parse(text_trim(cell.text), mark, room, out))
+        return refuse(rows, ST_INVALID, column, cell.text, "which is not a number");
+    return ST_OK;
+}
+
+/* ST_NOT_FOUND, with no error set, if the text is no date. */
+static enum status read_date(struct rows *rows, const struct column *column, bytes_t text,
+                             struct date *out)
+{
+    if (column->date_doubt)
+        return fail(rows->scope, ST_INVALID, "%s", column->date_doubt);
+    if (date_parse(text, column->date_order, out))
+        return ST_OK;
+    if (!date_parse(text, !column->date_order, out))
+        return ST_NOT_FOUND;
+    return refuse(rows, ST_INVALID, column, text,
+                  column->date_order == DATE_DAY_FIRST
+                      ? "but dates are being read day first (--dates dmy)"
+                      : "but dates are being read month first (--dates mdy)");
+}
+
+static enum status spell_date(struct rows *rows, const struct column *column, bytes_t *text)
+{
+    struct date date;
+    enum status status = read_date(rows, column, *text, &date);
+    if (status == ST_OK && !date.iso)
+        *text = date_format(&date, arena_alloc(&rows->row_scope->arena, DATE_TEXT_MAX));
+    return status == ST_NOT_FOUND ? ST_OK : status;
+}
+
+enum status rows_value(struct rows *rows, const struct column *column, struct value *out)
+{
+    struct cell cell = reader_cell(rows, column);
+    *out = (struct value){VALUE_NONE, BYTES("")};
+    if (cell.type == VALUE_NONE)
+        return ST_OK;
+    if (!value_type_ordered(cell.type))
+        return refuse(rows, ST_INVALID, column, cell.text, "not a string, a number or binary");
+    bool delimited = rows->format == ROWS_DELIMITED;
+    if (column->type == VALUE_S) {
+        if (delimited && column->has_dates && !column->declared)
+            TRY(spell_date(rows, column, &cell.text));
+        *out = (struct value){VALUE_S, cell.text};
+        return ST_OK;
+    }
+    char room[NUMERAL_TEXT_MAX];
+    if (column->type == VALUE_N && cell.type != VALUE_N) {
+        if (!column->declared && (!delimited || numeral_plain_decimals(cell.text) < 0))
+            return refuse(rows, ST_CONFLICT, column, cell.text, "but earlier rows hold numbers");
+        if (column->declared || column->number_doubt || column->decimal_mark != DECIMAL_POINT)
+            TRY(read_numeral(rows, column, cell, room, &cell.text));
+    }
+    return reader_locate(rows, value_from_text(rows->row_scope, column->type, cell.text, out));
+}
+
+enum status rows_number(struct rows *rows, const struct column *column, double *out)
+{
+    struct cell cell = reader_cell(rows, column);
+    uint64_t whole;
+    if (cell.type == VALUE_NONE) {
+        *out = NAN;
+    } else if (bytes_to_number(cell.text, UINT64_MAX, &whole)) {
+        *out = (double)whole;
+    } else {
+        char room[NUMERAL_TEXT_MAX];
+        TRY(read_numeral(rows, column, cell, room, &cell.text));
+        *out = strtod(room, NULL);
+    }
+    return ST_OK;
+}
+
+enum status rows_time(struct rows *rows, const struct column *column, bool strict, double *out)
+{
+    if (column->type == VALUE_N) {
+        TRY(rows_number(rows, column, out));
+        /* As seconds, this would be the year 5138. */
+        while (fabs(*out) >= 1e11)
+            *out /= 1000;
+        return ST_OK;
+    }
+    struct cell cell = reader_cell(rows, column);
+    *out = NAN;
+    if (cell.type == VALUE_NONE)
+        return ST_OK;
+    struct date date;
+    enum status status = read_date(rows, column, cell.text, &date);
+    if (status == ST_OK)
+        *out = date_seconds(&date);
+    if (status == ST_NOT_FOUND && strict)
+        return refuse(rows, ST_INVALID, column, cell.text, "which is not a date");
+    return status == ST_NOT_FOUND ? ST_OK : status;
+}
+
+enum status rows_item(struct rows *rows, struct item *out)
+{
+    if (rows->format != ROWS_DELIMITED)
+        return reader_json_item(rows, out);
+    struct buffer attributes = {.arena = &rows->row_scope->arena};
+    for (size_t i = 0; i < rows->column_count; i++) {
+        struct column *column = rows->by_name[i];
+        if (i > 0 && bytes_equal(column->name, rows->by_name[i - 1]->name))
+            return fail(rows->scope, ST_INVALID, "two columns are called \"%s\"; rename one",
+                        text_printable(&rows->scope->arena, column->name));
+        struct value value;
+        TRY(rows_value(rows, column, &value));
+        if (value.type != VALUE_NONE)
+            value_append_entry(&attributes, column->name, value);
+    }
+    *out = item_of(buffer_bytes(&attributes));
+    return ST_OK;
+}

@@ -2,6 +2,7 @@
 
 #include "api/admin/admin.h"
 #include "api/dynamodb/operations.h"
+#include "api/dynamodb/read/operations.h"
 #include "api/error.h"
 #include "router/tables.h"
 
@@ -11,22 +12,28 @@ enum {
     REPLY_FIRST_SIZE = 768
 };
 
-static const struct operation *find_named(const struct operation *operations, bytes_t name)
-{
-    for (const struct operation *operation = operations; operation->name; operation++) {
-        if (bytes_equal(bytes_of(operation->name), name))
-            return operation;
-    }
-    return NULL;
-}
+static const struct service {
+    const char *prefix;
+    const struct operation *operations;
+} services[] = {
+    {DYNAMODB_TARGET_PREFIX, item_operations},  {DYNAMODB_TARGET_PREFIX, query_operations},
+    {DYNAMODB_TARGET_PREFIX, table_operations}, {STREAMS_TARGET_PREFIX, stream_operations},
+    {ADMIN_TARGET_PREFIX, admin_operations},
+};
 
 static const struct operation *find_operation(bytes_t target)
 {
-    bytes_t dynamodb = BYTES(DYNAMODB_TARGET_PREFIX), admin = BYTES(ADMIN_TARGET_PREFIX);
-    if (bytes_has_prefix(target, dynamodb))
-        return find_named(dynamodb_operations, bytes_skip(target, dynamodb.size));
-    if (bytes_has_prefix(target, admin))
-        return find_named(admin_operations, bytes_skip(target, admin.size));
+    for (const struct service *service = services; service < services + COUNT_OF(services);
+         service++) {
+        bytes_t prefix = bytes_of(service->prefix);
+        if (!bytes_has_prefix(target, prefix))
+            continue;
+        bytes_t name = bytes_skip(target, prefix.size);
+        for (const struct operation *known = service->operations; known->name; known++) {
+            if (bytes_equal(bytes_of(known->name), name))
+                return known;
+        }
+    }
     return NULL;
 }
 
@@ -51,13 +58,10 @@ static bool deserves_rerun(struct work *work, enum status status, unsigned attem
     return rerun;
 }
 
-static enum status run(struct api_call *call, const struct api_request *request)
+static enum status run(struct api_call *call, const struct operation *operation, bytes_t body)
 {
     struct scope *scope = call->work->scope;
-    const struct operation *operation = find_operation(request->target);
-    if (!operation)
-        return refuse_target(call, request->target);
-    TRY(json_parse(scope, request->body, &call->request));
+    TRY(json_parse(scope, body, &call->request));
     if (call->request->type != JSON_OBJECT)
         return fail(scope, ST_MALFORMED, "The request must be a JSON object, not %s",
                     json_type_name(call->request->type));
@@ -70,16 +74,24 @@ static enum status run(struct api_call *call, const struct api_request *request)
         if (status == ST_OK || !deserves_rerun(call->work, status, attempt))
             return status;
         call->error_name = NULL;
+        call->error_members = (bytes_t){0};
     }
 }
 
-unsigned api_dispatch(struct work *work, const struct api_request *request, struct buffer *reply)
+struct api_outcome api_dispatch(struct work *work, const struct api_request *request,
+                                struct buffer *reply)
 {
     struct api_call call = {.work = work, .reply = reply, .host = request->host};
-    enum status status = run(&call, request);
-    if (status != ST_OK)
-        return api_error_write(reply, (struct api_error){status, work->scope->error,
-                                                         call.error_name, call.error_members});
-    json_close(reply, '}');
-    return 200;
+    const struct operation *operation = find_operation(request->target);
+    struct api_outcome outcome = {.http_status = 200,
+                                  .operation = operation ? operation->name : NULL};
+    outcome.status =
+        operation ? run(&call, operation, request->body) : refuse_target(&call, request->target);
+    if (outcome.status == ST_OK)
+        json_close(reply, '}');
+    else
+        outcome.http_status =
+            api_error_write(reply, (struct api_error){outcome.status, work->scope->error,
+                                                      call.error_name, call.error_members});
+    return outcome;
 }

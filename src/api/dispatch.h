@@ -9,5 +9,12 @@ struct api_request {
     bytes_t body;
 };
 
-/* Fills the empty `reply` with the answer or the error, and returns the HTTP status. */
-unsigned api_dispatch(struct work *work, const struct api_request *request, struct buffer *reply);
+struct api_outcome {
+    unsigned http_status;
+    enum status status;
+    const char *operation; /* its name, which is static; NULL if it is unknown */
+};
+
+/* Fills the empty `reply` with the answer or the error. */
+struct api_outcome api_dispatch(struct work *work, const struct api_request *request,
+                                struct buffer *reply);

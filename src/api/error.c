@@ -60,7 +60,7 @@ unsigned api_error_write(struct buffer *body, struct api_error error)
 
     body->size = 0;
     buffer_append(body, BYTES("{\"__type\":\""));
-    buffer_append(body, bytes_of(error.name ? DYNAMODB : kind->space));
+    buffer_append(body, bytes_of(error.name && error.status != ST_DENIED ? DYNAMODB : kind->space));
     buffer_append(body, bytes_of(error.name ? error.name : kind->name));
     buffer_append_byte(body, '"');
     json_put_string(body, "message", utf8_valid(text) ? text : as_valid_text(body->arena, text));

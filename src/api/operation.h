@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json_write.h"
+#include "router/grant.h"
 #include "router/work.h"
 
 struct api_call {
@@ -20,4 +21,5 @@ struct api_call {
 struct operation {
     const char *name;
     enum status (*run)(struct api_call *call);
+    enum right right; /* that its key needs; left out, the highest */
 };

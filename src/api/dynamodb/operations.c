@@ -1,8 +1,14 @@
 #include "api/dynamodb/operations.h"
 
-#define STREAMS_TARGET_PREFIX "DynamoDBStreams_20120810."
+const struct operation item_operations[] = {
+    {0},
+};
 
-const struct operation dynamodb_operations[] = {
+const struct operation table_operations[] = {
+    {0},
+};
+
+const struct operation stream_operations[] = {
     {0},
 };
 

@@ -15,7 +15,7 @@ static void answer_api(struct work *work, const struct http_request *request,
         http_refuse(response, http_status, status, work->scope->error);
         return;
     }
-    response->status = api_dispatch(work, &call, &response->body);
+    response->status = api_dispatch(work, &call, &response->body).http_status;
     response->content_type = HTTP_API_CONTENT_TYPE;
     response->cost = work->cost;
 }

@@ -15,6 +15,9 @@
     "    AND current_setting('cleave.several_hosts') = 'on'\n"                              \
     "  THEN 'the URL names several hosts but synchronous_standby_names is empty' END"
 
+/* Starts each write. A backup takes the lock alone, for a moment. */
+#define BEGIN_WRITE "BEGIN\n" REFUSE_DANGER "  PERFORM pg_advisory_xact_lock_shared(0, 0);\n"
+
 #define REFUSE_DANGER                                                     \
     "  IF (" DANGER ") IS NOT NULL THEN\n"                                \
     "    RAISE '%, so an acknowledged write could vanish', " DANGER ";\n" \
@@ -99,8 +102,7 @@ const char sql_danger_query[] =
     "DECLARE\n"                                                                                   \
     "  fence bytea;\n"                                                                            \
     "  places tid[];\n"                                                                           \
-    "  refused int8[];\n"                                                                         \
-    "BEGIN\n" REFUSE_DANGER "  IF whole_tables THEN\n"                                            \
+    "  refused int8[];\n" BEGIN_WRITE "  IF whole_tables THEN\n"                                  \
     "    PERFORM pg_advisory_xact_lock(unnest(tables));\n"                                        \
     "  ELSE\n"                                                                                    \
     "    PERFORM pg_advisory_xact_lock_shared(unnest(tables));\n"                                 \
@@ -133,8 +135,8 @@ const char sql_danger_query[] =
 /* An equal fence is written again, so that the call waits until the first write is replicated. */
 #define TRY_FENCE                                                                 \
     "CREATE FUNCTION cleave.try_fence(target int8, stamp int8, content bytea)\n"  \
-    "RETURNS bytea VOLATILE LANGUAGE plpgsql AS $$\n"                             \
-    "BEGIN\n" REFUSE_DANGER "  PERFORM pg_advisory_xact_lock(target);\n"          \
+    "RETURNS bytea VOLATILE LANGUAGE plpgsql AS $$\n" BEGIN_WRITE                 \
+    "  PERFORM pg_advisory_xact_lock(target);\n"                                  \
     "  INSERT INTO cleave.fences AS f VALUES (target, stamp, content)\n"          \
     "  ON CONFLICT (table_id) DO UPDATE SET version = stamp,\n"                   \
     "    payload = CASE WHEN f.version = stamp THEN f.payload ELSE content END\n" \

@@ -1,6 +1,14 @@
 #include "api/dynamodb/operations.h"
 
+#include "api/dynamodb/items/items.h"
+
 const struct operation item_operations[] = {
+    {"GetItem", get_item, RIGHT_READ},
+    {"PutItem", put_item, RIGHT_WRITE},
+    {"UpdateItem", update_item, RIGHT_WRITE},
+    {"DeleteItem", delete_item, RIGHT_WRITE},
+    {"BatchGetItem", batch_get_item, RIGHT_READ},
+    {"BatchWriteItem", batch_write_item, RIGHT_WRITE},
     {0},
 };
 

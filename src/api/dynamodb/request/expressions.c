@@ -32,6 +32,15 @@ static enum status refuse_idle_values(struct scope *scope, const char *const *va
                 valued[1] ? "are" : "is");
 }
 
+enum status expressions_refuse_mixture(struct scope *scope, const char *legacy,
+                                       const char *expressions)
+{
+    return fail(scope, ST_INVALID,
+                "Can not use both expression and non-expression parameters in the same "
+                "request: Non-expression parameters: {%s} Expression parameters: {%s}",
+                legacy, expressions);
+}
+
 enum status expressions_begin(struct scope *scope, const struct json *object,
                               const struct expression_members *members, struct expressions *out)
 {
@@ -44,11 +53,9 @@ enum status expressions_begin(struct scope *scope, const struct json *object,
         any |= text != NULL;
     }
     if (any && has_any(object, members->legacy))
-        return fail(scope, ST_INVALID,
-                    "Can not use both expression and non-expression parameters in the same "
-                    "request: Non-expression parameters: {%s} Expression parameters: {%s}",
-                    list_present(&scope->arena, object, members->legacy),
-                    list_present(&scope->arena, object, members->expressions));
+        return expressions_refuse_mixture(
+            scope, list_present(&scope->arena, object, members->legacy),
+            list_present(&scope->arena, object, members->expressions));
     const struct json *names = json_get(object, "ExpressionAttributeNames");
     const struct json *values =
         members->valued[0] ? json_get(object, "ExpressionAttributeValues") : NULL;

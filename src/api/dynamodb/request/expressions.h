@@ -22,6 +22,10 @@ struct expressions {
 enum status expressions_begin(struct scope *scope, const struct json *object,
                               const struct expression_members *members, struct expressions *out);
 
+/* Each argument lists members. */
+enum status expressions_refuse_mixture(struct scope *scope, const char *legacy,
+                                       const char *expressions);
+
 /* The member's text, or NULL if it is absent. Its type has been checked. */
 static inline const struct json *expressions_text(const struct expressions *expressions,
                                                   const char *member)

@@ -42,15 +42,28 @@ static enum status encode(struct scope *scope, const struct key_schema *schema,
     return ST_OK;
 }
 
+static bool find_values(const struct key_schema *schema, bytes_t attributes, struct value *values)
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        values[i] = value_find(attributes, schema->attributes[i].name);
+        if (values[i].type != schema->attributes[i].type)
+            return false;
+    }
+    return true;
+}
+
+bool key_present(const struct key_schema *schema, bytes_t attributes)
+{
+    struct value values[KEY_ATTRIBUTES_MAX];
+    return find_values(schema, attributes, values);
+}
+
 enum status key_from_attributes(struct scope *scope, const struct key_schema *schema,
                                 bytes_t attributes, bytes_t *out)
 {
     struct value values[KEY_ATTRIBUTES_MAX];
-    bool fits = value_count((struct value){VALUE_M, attributes}) == schema->count;
-    for (size_t i = 0; fits && i < schema->count; i++) {
-        values[i] = value_find(attributes, schema->attributes[i].name);
-        fits = values[i].type == schema->attributes[i].type;
-    }
+    bool fits = value_count((struct value){VALUE_M, attributes}) == schema->count &&
+                find_values(schema, attributes, values);
     return fits ? encode(scope, schema, values, out) : fail(scope, ST_INVALID, KEY_MISMATCH);
 }
 

@@ -17,6 +17,9 @@ enum status key_from_attributes(struct scope *scope, const struct key_schema *sc
 enum status key_from_item(struct scope *scope, const struct key_schema *schema, bytes_t attributes,
                           bytes_t *out);
 
+/* Whether each of the key's attributes is there, with its type. */
+bool key_present(const struct key_schema *schema, bytes_t attributes);
+
 /* ST_INVALID if one of a key's first `count` values is empty, or they are too large. */
 enum status key_check_values(struct scope *scope, const struct key_schema *schema,
                              const struct value *values, size_t count);

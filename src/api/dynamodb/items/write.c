@@ -1,0 +1,94 @@
+/* PutItem, UpdateItem and DeleteItem. */
+#include "api/dynamodb/items/items.h"
+
+#include "api/dynamodb/items/receipt.h"
+#include "api/dynamodb/items/write_request.h"
+#include "api/dynamodb/request/table_name.h"
+#include "item/value_json.h"
+
+/* In the order in which DynamoDB's message lists them. */
+enum returned {
+    RETURN_ALL_NEW,
+    RETURN_UPDATED_OLD,
+    RETURN_ALL_OLD,
+    RETURN_NONE,
+    RETURN_UPDATED_NEW,
+};
+
+static const char *const returned_names[] = {"ALL_NEW", "UPDATED_OLD", "ALL_OLD",
+                                             "NONE",    "UPDATED_NEW", NULL};
+
+static void put_returned(struct api_call *call, const struct write *write, enum returned returned)
+{
+    bool old = returned == RETURN_ALL_OLD || returned == RETURN_UPDATED_OLD;
+    bytes_t attributes = old ? write->before.attributes : write->after.attributes;
+    if (returned == RETURN_UPDATED_OLD || returned == RETURN_UPDATED_NEW) {
+        struct buffer updated = {.arena = &call->work->scope->arena};
+        if (write->update)
+            update_report(write->update, attributes, &updated);
+        attributes = buffer_bytes(&updated);
+    }
+    if (attributes.size > 0) {
+        json_write_name(call->reply, BYTES("Attributes"));
+        attributes_to_json(call->reply, attributes);
+    }
+}
+
+static void attach_item_to_error(struct api_call *call, struct item item)
+{
+    struct buffer members = {.arena = &call->work->scope->arena};
+    json_write_name(&members, BYTES("Item"));
+    attributes_to_json(&members, item.attributes);
+    call->error_members = buffer_bytes(&members);
+}
+
+static enum status write_one(struct api_call *call, enum write_kind kind)
+{
+    struct scope *scope = call->work->scope;
+    struct checks checks = {.scope = scope};
+    struct param request = param_root(&checks, call->request);
+    bytes_t name;
+    TRY(table_name_read(&request, &name));
+    struct receipt receipt = receipt_read(&request);
+    enum returned returned =
+        param_get_choice(&request, "ReturnValues", returned_names, RETURN_NONE);
+    bool reports_failure = write_reports_failure(&request);
+    (void)param_need(&request, write_attributes_member(kind), JSON_OBJECT);
+    TRY(checks_verdict(&checks));
+    if (kind != WRITE_UPDATE && returned != RETURN_NONE && returned != RETURN_ALL_OLD)
+        return fail(scope, ST_INVALID, "ReturnValues can only be ALL_OLD or NONE");
+
+    struct write write = {.kind = kind};
+    write.wants_before = returned != RETURN_NONE || capacity_wanted(&receipt.capacity);
+    TRY(write_read_attributes(scope, call->request, &write));
+    TRY(write_read_expressions(scope, call->request, &write));
+
+    const struct table *table;
+    TRY(table_named(call, name, &table));
+    TRY(write_fit(scope, table, &write));
+    enum status status = items_write(call->work, table, &write);
+    if (status == ST_CONDITION_FAILED && reports_failure && item_exists(write.before))
+        attach_item_to_error(call, write.before);
+    TRY(status);
+
+    if (returned != RETURN_NONE)
+        put_returned(call, &write, returned);
+    capacity_charge_write(&receipt.capacity, table, &write);
+    capacity_put(call->reply, &receipt.capacity);
+    return ST_OK;
+}
+
+enum status put_item(struct api_call *call)
+{
+    return write_one(call, WRITE_PUT);
+}
+
+enum status update_item(struct api_call *call)
+{
+    return write_one(call, WRITE_UPDATE);
+}
+
+enum status delete_item(struct api_call *call)
+{
+    return write_one(call, WRITE_DELETE);
+}

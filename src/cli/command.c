@@ -61,7 +61,8 @@ static void store(const struct command *command, const struct command_option *op
             exit(command_misused(
                 command, "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                 option->name, option->min, option->max, value));
-    } else if (!size_parse(bytes_of(value), option->max, option->size) || *option->size < option->min) {
+    } else if (!size_parse(bytes_of(value), option->max, option->size) ||
+               *option->size < option->min) {
         exit(command_misused(command,
                              "--%s takes a size such as 64K, 512M or 2G, from %" PRIu64
                              " to %" PRIu64 " bytes, not '%s'",

@@ -40,9 +40,3 @@ int command_parse(const struct command *command, const struct command_option *op
 enum exit_status command_misused(const struct command *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 enum exit_status command_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-extern const struct command serve_command;
-extern const struct command status_command;
-extern const struct command locate_command;
-extern const struct command check_command;
-extern const struct command bench_command;

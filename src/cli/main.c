@@ -3,9 +3,14 @@
 
 #include "cli/command.h"
 
-static const struct command *const commands[] = {
-    &serve_command, &status_command, &locate_command, &check_command, &bench_command,
-};
+#define COMMANDS(X) X(serve) X(init) X(bench) X(hash)
+
+#define DECLARE(name) extern const struct command name##_command;
+#define POINT_TO(name) &name##_command,
+
+COMMANDS(DECLARE)
+
+static const struct command *const commands[] = {COMMANDS(POINT_TO)};
 
 static void print_help(FILE *to)
 {

@@ -10,8 +10,9 @@ static enum status item_of_row(struct scope *scope, const struct row *row, struc
 }
 
 enum status items_get(struct work *work, const struct table *table, const bytes_t *keys,
-                      size_t count, struct item *out)
+                      size_t count, bool consistent, struct item *out)
 {
+    (void)consistent;
     struct row_op *ops = arena_alloc(&work->scope->arena, count * sizeof *ops);
     for (size_t i = 0; i < count; i++)
         ops[i] = (struct row_op){table, .change.row.key = keys[i]};
@@ -124,6 +125,7 @@ static bytes_t queue_key(struct arena *arena, const struct table *table, bytes_t
 
 enum status items_write(struct work *work, const struct table *table, struct write *write)
 {
+    TRY(grant_check_write(work->scope, work->grant));
     struct write_queues *queues = work->router->node->write_queues;
     struct writer writer = {work, .write = write};
     if (write_queue_join(queues, &writer, queue_key(&work->scope->arena, table, write->key))) {
@@ -165,6 +167,7 @@ static enum status try_write_batch(struct work *work, const struct table *table,
 enum status items_write_batch(struct work *work, const struct table *table, struct write *writes,
                               size_t count)
 {
+    TRY(grant_check_write(work->scope, work->grant));
     struct write **left = arena_alloc(&work->scope->arena, count * sizeof *left);
     for (unsigned attempt = 0;; attempt++) {
         size_t left_count = 0;

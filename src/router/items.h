@@ -11,7 +11,7 @@
 
 /* Asks all the shards at once. An absent item comes back zeroed. */
 enum status items_get(struct work *work, const struct table *table, const bytes_t *keys,
-                      size_t count, struct item *out);
+                      size_t count, bool consistent, struct item *out);
 
 enum write_kind {
     WRITE_PUT,

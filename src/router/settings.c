@@ -4,14 +4,14 @@
 #include <strings.h>
 
 #include "base/size.h"
+#include "cleave/placement.h"
 #include "item/value_json.h"
 
 #define TAG_PREFIX "cleave:"
 
 enum {
     PARTITIONS_DEFAULT = 4096,
-    PARTITIONS_MAX = 65536,
-    TOKENS_MAX = 1024,
+    HOT_CACHE_MS_MAX = 60000,
     SPLIT_BYTES_MIN = 1024,
 };
 
@@ -43,7 +43,8 @@ bool scheme_placement_read(bytes_t text, struct scheme *out)
     if (kind < 0 || (kind == SCHEME_RANGE) != !colon)
         return false;
     if (colon && (!bytes_to_number(bytes_skip(text, name.size + 1),
-                                   kind == SCHEME_FIXED ? PARTITIONS_MAX : TOKENS_MAX, &count) ||
+                                   kind == SCHEME_FIXED ? CLEAVE_PARTITIONS_MAX : CLEAVE_TOKENS_MAX,
+                                   &count) ||
                   count == 0))
         return false;
     out->kind = (enum scheme_kind)kind;
@@ -84,7 +85,7 @@ static const char *read_placement(struct reader *reader, bytes_t value)
         return NULL;
     return arena_printf(&reader->scope->arena,
                         "fixed:PARTITIONS (1 to %d), ring:TOKENS or random-ring:TOKENS (1 to %d)",
-                        PARTITIONS_MAX, TOKENS_MAX);
+                        CLEAVE_PARTITIONS_MAX, CLEAVE_TOKENS_MAX);
 }
 
 static const char *read_split_at(struct reader *reader, bytes_t text)
@@ -126,6 +127,19 @@ static const char *read_split_bytes(struct reader *reader, bytes_t value)
                : "a size from 1K to 1024G, such as 64M";
 }
 
+static const char *read_max_fanout(struct reader *reader, bytes_t value)
+{
+    uint64_t *limit = &reader->settings->max_fanout;
+    return bytes_to_number(value, UINT32_MAX, limit) && *limit > 0 ? NULL : "a number from 1 up";
+}
+
+static const char *read_hot_cache_ms(struct reader *reader, bytes_t value)
+{
+    if (bytes_to_number(value, HOT_CACHE_MS_MAX, &reader->settings->hot_cache_ms))
+        return NULL;
+    return arena_printf(&reader->scope->arena, "a number from 0 to %d", HOT_CACHE_MS_MAX);
+}
+
 static const struct known_tag {
     const char *key;
     const char *(*read)(struct reader *reader, bytes_t value);
@@ -135,6 +149,8 @@ static const struct known_tag {
     {TAG_PLACEMENT, read_placement},
     {TAG_PREFIX "split-at", read_split_at},
     {TAG_PREFIX "split-bytes", read_split_bytes},
+    {TAG_PREFIX "max-fanout", read_max_fanout},
+    {TAG_PREFIX "hot-cache-ms", read_hot_cache_ms},
 };
 
 static enum status read_tag(struct reader *reader, const struct tag *tag)

@@ -39,6 +39,8 @@ struct settings {
     struct scheme scheme;
     const bytes_t *split_at; /* encoded keys, ascending */
     size_t split_count;
+    uint64_t max_fanout; /* or 0 for no limit */
+    uint64_t hot_cache_ms;
     uint64_t split_bytes; /* or 0, to follow the table's size */
 };
 

@@ -70,10 +70,13 @@ void table_cache_clear(struct router *router)
     hash_table_clear(&router->tables, release_entry);
 }
 
-const struct table *table_cache_find(struct work *work, bytes_t name)
+enum status table_cache_get(struct work *work, bytes_t name, const struct table **out)
 {
     struct held_table *held = cached(work->router, name);
-    return held ? hold(work, held) : NULL;
+    if (!held)
+        return table_cache_load(work, name, out);
+    *out = hold(work, held);
+    return ST_OK;
 }
 
 static bool is_later(const struct table *a, const struct table *b)

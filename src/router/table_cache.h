@@ -10,8 +10,8 @@
 /* A row under this, and then a table's id, tells the steward that the table's size has changed. */
 #define WRITTEN_KEY_PREFIX "written/"
 
-/* NULL if the name is not cached. */
-const struct table *table_cache_find(struct work *work, bytes_t name);
+/* From the cache, or else as table_cache_load. */
+enum status table_cache_get(struct work *work, bytes_t name, const struct table **out);
 
 /* Reads the catalog. ST_NOT_FOUND unless the table is active. */
 enum status table_cache_load(struct work *work, bytes_t name, const struct table **out);

@@ -9,24 +9,38 @@
 
 #define ANNOUNCING_US (500 * MILLISECOND_US)
 
-struct table_use {
-    const struct table *table;
-    struct table_use *next;
-};
+static void note_found(struct work *work, const struct table *table)
+{
+    struct cost *cost = &work->cost;
+    for (size_t i = 0; i < cost->table_count; i++) {
+        if (bytes_equal(cost->tables[i]->definition.name, table->definition.name)) {
+            cost->tables[i] = table;
+            return;
+        }
+    }
+    *ARENA_PUSH(&work->scope->arena, cost->tables, cost->table_count) = table;
+}
+
+/* Lets through only the names of users' tables that the work may see. */
+static enum status check_name(struct work *work, bytes_t name)
+{
+    TRY(grant_check_table(work->scope, work->grant, name));
+    if (bytes_less(name, FIRST_USER_NAME))
+        return fail(work->scope, ST_NOT_FOUND, "There is no table named %.*s", BYTES_ARG(name));
+    return ST_OK;
+}
 
 enum status tables_find(struct work *work, bytes_t name, const struct table **out)
 {
-    *out = table_cache_find(work, name);
-    if (!*out)
-        return tables_load(work, name, out);
-    struct table_use *use = arena_alloc(&work->scope->arena, sizeof *use);
-    *use = (struct table_use){*out, work->tables};
-    work->tables = use;
+    TRY(check_name(work, name));
+    TRY(table_cache_get(work, name, out));
+    note_found(work, *out);
     return ST_OK;
 }
 
 enum status tables_load(struct work *work, bytes_t name, const struct table **out)
 {
+    TRY(check_name(work, name));
     return table_cache_load(work, name, out);
 }
 
@@ -34,13 +48,14 @@ bool tables_recheck(struct work *work)
 {
     const char *error = work->scope->error;
     bool stale = false;
-    for (; work->tables; work->tables = work->tables->next) {
-        const struct table *used = work->tables->table, *now;
-        enum status status = tables_load(work, used->definition.name, &now);
+    for (size_t i = 0; i < work->cost.table_count; i++) {
+        const struct table *used = work->cost.tables[i], *now;
+        enum status status = table_cache_load(work, used->definition.name, &now);
         stale |= status == ST_NOT_FOUND ||
                  (status == ST_OK &&
                   (now->id != used->id || now->definition_version != used->definition_version));
     }
+    work->cost.table_count = stale ? 0 : work->cost.table_count;
     work->scope->error = error;
     return stale;
 }
@@ -60,9 +75,11 @@ enum status tables_list(struct work *work, bytes_t after, size_t limit, const by
     for (*count = 0; scan.more && *count < limit;) {
         scan.row_limit = limit - *count;
         TRY(catalog_scan(work, &scan));
-        for (size_t i = 0; i < scan.count; i++)
-            *ARENA_PUSH(arena, list, *count) =
-                bytes_skip(scan.rows[i].key, strlen(TABLE_KEY_PREFIX));
+        for (size_t i = 0; i < scan.count; i++) {
+            bytes_t name = bytes_skip(scan.rows[i].key, strlen(TABLE_KEY_PREFIX));
+            if (grant_covers(work->grant, name))
+                *ARENA_PUSH(arena, list, *count) = name;
+        }
         if (scan.more)
             scan.range.start = key_successor(arena, scan.last_key);
     }
@@ -94,6 +111,8 @@ static enum status leave_to_steward(struct work *work, enum status status)
 enum status tables_create(struct work *work, const struct table_definition *definition,
                           const struct table **out)
 {
+    TRY(check_name(work, definition->name));
+    TRY(grant_check_write(work->scope, work->grant));
     struct table table;
     TRY(table_reserve(work, definition, &table));
     uint64_t id = table.id;
@@ -129,6 +148,8 @@ static enum status try_alter(struct work *work, bytes_t name, table_edit *edit, 
 enum status tables_alter(struct work *work, bytes_t name, table_edit *edit, void *context,
                          const struct table **out)
 {
+    TRY(check_name(work, name));
+    TRY(grant_check_write(work->scope, work->grant));
     struct table table;
     enum status status;
     for (unsigned attempt = 0;
@@ -160,6 +181,8 @@ static enum status try_delete(struct work *work, bytes_t name, table_edit *may_d
 enum status tables_delete(struct work *work, bytes_t name, table_edit *may_delete, void *context,
                           const struct table **out)
 {
+    TRY(check_name(work, name));
+    TRY(grant_check_write(work->scope, work->grant));
     struct table table;
     enum status status;
     for (unsigned attempt = 0;

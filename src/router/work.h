@@ -2,15 +2,19 @@
 #pragma once
 
 #include "base/status.h"
+#include "router/grant.h"
 #include "runtime/task.h"
 
 struct router;
+struct table;
 
 /* What the work has asked of shards for items; the catalog is not counted. */
 struct cost {
     uint32_t *shards; /* each once */
     size_t shard_count;
     size_t rows_read;
+    const struct table **tables; /* that were found by name, each once */
+    size_t table_count;
 };
 
 struct work {
@@ -19,7 +23,7 @@ struct work {
     struct router *router; /* the one of the task's loop */
     uint64_t deadline_us;
     struct cost cost;
-    struct table_use *tables; /* for tables_recheck */
+    const struct grant *grant; /* NULL may do anything */
 };
 
 /* The deadline is the router's, from now. Results live in `scope`. */

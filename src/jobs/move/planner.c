@@ -31,7 +31,7 @@ enum status planner_count(struct work *work, bytes_t name, const struct cleave_m
                           uint64_t *out)
 {
     const struct table *table;
-    TRY(tables_load(work, name, &table));
+    TRY(table_cache_load(work, name, &table));
     struct merge *merge =
         merge_open(work, table, &(struct merge_request){KEY_RANGE_ALL, .detail = SCAN_KEYS});
     for (*out = 0;;) {

@@ -4,6 +4,7 @@
 
 #include "base/size.h"
 #include "router/catalog/table_row.h"
+#include "router/feed.h"
 #include "router/maps.h"
 
 enum {
@@ -15,16 +16,6 @@ enum {
 /* What all the shards' batches together, and each at least, may hold. */
 #define BATCHES_SIZE (256 * KIB)
 #define BATCH_SIZE_MIN (32 * KIB)
-
-/* One shard's part in a window. */
-struct source {
-    struct link *link;
-    struct scope *scope; /* of the batch */
-    const struct row *next, *end;
-    bool more;
-    struct buffer last_key; /* scanned */
-    size_t taken;
-};
 
 struct merge {
     struct work *work;
@@ -43,9 +34,11 @@ struct merge {
     struct cleave_key_range window;
     size_t window_spans;
     bool window_open;
-    struct source **heap; /* of the sources that have a row; the first has the next */
+    struct feed *feeds;
+    struct call *calls;   /* room for one to each feed */
+    struct feed **heap; /* of the feeds that have a row; the first has the next */
     size_t heap_size;
-    size_t source_count;
+    size_t feed_count;
     size_t taken;
     size_t batches;
 };
@@ -95,7 +88,7 @@ static struct cleave_key_range remaining(const struct merge *merge, struct cleav
                                     : (struct cleave_key_range){bound, CLEAVE_KEY_END});
 }
 
-void merge_skip(struct merge *merge, bytes_t bound)
+static void skip_to(struct merge *merge, bytes_t bound)
 {
     keep_position(merge);
     int order = bytes_compare(bound, buffer_bytes(&merge->bound));
@@ -103,26 +96,26 @@ void merge_skip(struct merge *merge, bytes_t bound)
         set_bound(merge, bound);
 }
 
-static bool comes_first(const struct merge *merge, const struct source *a, const struct source *b)
+static bool comes_first(const struct merge *merge, const struct feed *a, const struct feed *b)
 {
     return bytes_less(a->next->key, b->next->key) != merge->request.reverse;
 }
 
 static void sift_down(struct merge *merge, size_t at)
 {
-    struct source **heap = merge->heap, *source = heap[at];
+    struct feed **heap = merge->heap, *feed = heap[at];
     for (size_t child; (child = 2 * at + 1) < merge->heap_size; at = child) {
         if (child + 1 < merge->heap_size && comes_first(merge, heap[child + 1], heap[child]))
             child++;
-        if (!comes_first(merge, heap[child], source))
+        if (!comes_first(merge, heap[child], feed))
             break;
         heap[at] = heap[child];
     }
-    heap[at] = source;
+    heap[at] = feed;
 }
 
 /* A shard's likely share of the rows still wanted, and enough more that it seldom falls short. */
-static size_t row_limit(const struct merge *merge, const struct source *source)
+static size_t row_limit(const struct merge *merge, const struct feed *feed)
 {
     size_t wanted = merge->request.rows_wanted;
     if (wanted == 0)
@@ -131,45 +124,49 @@ static size_t row_limit(const struct merge *merge, const struct source *source)
     double left =
         (double)(merge->given_count < wanted ? wanted - merge->given_count : merge->given_count);
     double share =
-        left * (double)(source->taken + 1) / (double)(merge->taken + merge->source_count);
+        left * (double)(feed->taken + 1) / (double)(merge->taken + merge->feed_count);
     return (size_t)LEAST(LEAST(ceil(share + 1.5 * sqrt(share)), left), BATCH_ROWS_MAX);
 }
 
-static struct call batch_call(struct merge *merge, struct source *source)
+static size_t batch_size_limit(const struct merge *merge)
 {
+    return GREATEST(BATCHES_SIZE / merge->feed_count, BATCH_SIZE_MIN);
+}
+
+/* Seeking takes many short batches, so every shard with room for one goes along. */
+static bool tops_up(const struct merge *merge, const struct feed *feed)
+{
+    size_t wanted = merge->request.rows_wanted;
+    return merge->request.sieve && feed->held_size < batch_size_limit(merge) / 2 &&
+           (wanted == 0 || feed_row_count(feed) < row_limit(merge, feed));
+}
+
+static struct call batch_call(struct merge *merge, struct feed *feed)
+{
+    const struct merge_request *request = &merge->request;
     struct cleave_key_range range = merge->window;
-    if (source->more)
-        *(merge->request.reverse ? &range.end : &range.start) = buffer_bytes(&source->last_key);
-    arena_free(&source->scope->arena);
-    struct call call = {source->link, {.kind = SHARD_SCAN, .stamp = table_stamp(merge->table)}};
-    call.op.scope = source->scope;
+    if (feed->batches > 0)
+        *(request->reverse ? &range.end : &range.start) = buffer_bytes(&feed->resume);
+    feed_release(feed);
+    struct call call = {feed->link, {.kind = SHARD_SCAN, .stamp = table_stamp(merge->table)}};
+    call.op.scope = feed->scope;
     call.op.scan = (struct shard_scan){
-        remaining(merge, range), merge->request.reverse, merge->request.detail,
-        row_limit(merge, source),
-        .size_limit = GREATEST(BATCHES_SIZE / merge->source_count, BATCH_SIZE_MIN)};
+        remaining(merge, range), request->reverse, request->detail,
+        request->sieve ? feed_sifting_limit(feed, request->rows_wanted) : row_limit(merge, feed),
+        .size_limit = batch_size_limit(merge)};
     return call;
 }
 
-static void take_batch(struct merge *merge, struct source *source, const struct shard_scan *scan)
+static void take_batch(struct merge *merge, struct feed *feed, const struct shard_scan *batch)
 {
-    cost_add(merge->work, source->link->site.id, scan->count);
-    source->more = scan->more;
-    if (scan->more) {
-        buffer_set(&source->last_key, scan->last_key);
-        if (!merge->request.reverse)
-            buffer_append_byte(&source->last_key, 0);
-    }
-    size_t count = scan->count;
+    cost_add(merge->work, feed->link->site.id, batch->count);
     const struct table_move *move = merge->table->move;
-    if (move && !range_empty(range_overlap(move->dirty, merge->window))) {
-        count = 0;
-        for (size_t i = 0; i < scan->count; i++) {
-            if (cleave_map_route(&merge->table->map, scan->rows[i].key) == source->link->site.id)
-                scan->rows[count++] = scan->rows[i];
-        }
-    }
-    source->next = scan->rows;
-    source->end = count ? scan->rows + count : scan->rows;
+    bool dirty = move && !range_empty(range_overlap(move->dirty, merge->window));
+    feed_add(feed, batch, dirty ? &merge->table->map : NULL, merge->request.sieve);
+    if (feed->more && (merge->request.reverse
+                             ? !bytes_less(merge->window.start, buffer_bytes(&feed->resume))
+                             : !bytes_less(buffer_bytes(&feed->resume), merge->window.end)))
+        feed->more = false;
 }
 
 /* Replaces the table, after `failed` or else once a transit is over, and lets go of the old one. */
@@ -189,35 +186,44 @@ static enum status replace_table(struct merge *merge, const struct call *failed)
     return ST_OK;
 }
 
-/* Reads each source's next batch. A refusal closes the window. */
-static enum status fetch(struct merge *merge, struct source **sources, struct call *calls,
-                         size_t count)
+/* Reads the next batch of each feed that has run out. A refusal closes the window. */
+static enum status fetch(struct merge *merge)
 {
     keep_position(merge);
     /* Shards that answer at once would otherwise let a long scan keep the loop to itself. */
     if (++merge->batches % BATCHES_PER_TURN == 0)
         task_yield(merge->work->task);
-    for (size_t i = 0; i < count; i++)
-        calls[i] = batch_call(merge, sources[i]);
-    (void)calls_run(merge->work, calls, count);
+    struct call *calls = merge->calls;
+    size_t count = 0;
+    for (struct feed *feed = merge->feeds; feed < merge->feeds + merge->feed_count;
+         feed++) {
+        if (feed->more && (feed->next == feed->end || tops_up(merge, feed)))
+            calls[count++] = batch_call(merge, feed);
+    }
+    if (merge->request.trace)
+        trace_scans(merge->work, merge->request.trace, calls, count);
+    else
+        (void)calls_run(merge->work, calls, count);
     for (size_t i = 0; i < count; i++) {
         if (calls[i].op.status != ST_OK)
             return replace_table(merge, &calls[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        take_batch(merge, sources[i], &calls[i].op.scan);
+    struct feed *feed = merge->feeds;
+    for (size_t i = 0; i < count; i++) {
+        while (feed->link != calls[i].link)
+            feed++;
+        take_batch(merge, feed, &calls[i].op.scan);
+    }
     if (merge->batches > 1)
         work_renew(merge->work);
     return ST_OK;
 }
 
-/* Leaves the source with a row, or finished, or the window closed. */
-static enum status replenish(struct merge *merge, struct source *source)
+/* Leaves the feed with a row, or finished, or the window closed. */
+static enum status replenish(struct merge *merge, struct feed *feed)
 {
-    while (merge->window_open && source->next == source->end && source->more) {
-        struct call call;
-        TRY(fetch(merge, &source, &call, 1));
-    }
+    while (merge->window_open && feed->next == feed->end && feed->more)
+        TRY(fetch(merge));
     return ST_OK;
 }
 
@@ -247,6 +253,25 @@ static struct cleave_key_range choose_window(const struct merge *merge,
                                   : (struct cleave_key_range){left.start, transit.start};
 }
 
+enum status fanout_check(struct scope *scope, size_t shards, size_t max_fanout)
+{
+    if (max_fanout == 0 || shards <= max_fanout)
+        return ST_OK;
+    return fail(scope, ST_INVALID,
+                "The query would ask %zu shards, and the table's cleave:max-fanout is %zu", shards,
+                max_fanout);
+}
+
+static enum status check_window_fanout(struct merge *merge, const struct cleave_shard_set *set)
+{
+    const struct cost *cost = &merge->work->cost;
+    struct shard_list asked = {0};
+    for (size_t i = 0; i < cost->shard_count + set->count; i++)
+        shard_list_add(&merge->window_scope->arena, &asked,
+                       i < set->count ? set->shards[i] : cost->shards[i - set->count]);
+    return fanout_check(merge->work->scope, asked.count, merge->request.max_fanout);
+}
+
 static enum status open_window(struct merge *merge, struct cleave_key_range left)
 {
     struct cleave_key_range window = choose_window(merge, left);
@@ -257,23 +282,25 @@ static enum status open_window(struct merge *merge, struct cleave_key_range left
     merge->window =
         (struct cleave_key_range){arena_copy(arena, window.start), arena_copy(arena, window.end)};
     struct cleave_shard_set set;
-    cleave_map_cover(&merge->table->map, window, merge->request.segment, &set);
-    struct source *sources = ARENA_NEW(arena, struct source, set.count);
-    merge->heap = ARENA_NEW(arena, struct source *, set.count);
-    merge->source_count = set.count;
+    const struct sieve *sieve = merge->request.sieve;
+    cleave_map_cover(&merge->table->map, window, sieve ? sieve->segment : NULL, &set);
+    if (merge->request.max_fanout)
+        TRY(check_window_fanout(merge, &set));
+    struct feed *feeds = merge->feeds = arena_alloc(arena, set.count * sizeof *feeds);
+    merge->calls = arena_alloc(arena, set.count * sizeof *merge->calls);
+    merge->heap = ARENA_NEW(arena, struct feed *, set.count);
+    merge->feed_count = set.count;
     merge->heap_size = merge->taken = 0;
     for (size_t i = 0; i < set.count; i++) {
-        sources[i] =
-            (struct source){.scope = scope_child(merge->window_scope), .last_key.arena = arena};
-        merge->heap[i] = &sources[i];
-        TRY(link_find(merge->work, set.shards[i], &sources[i].link));
+        feeds[i] = (struct feed){
+            .scope = scope_child(merge->window_scope), .more = true, .resume.arena = arena};
+        TRY(link_find(merge->work, set.shards[i], &feeds[i].link));
     }
     merge->window_open = true;
-    TRY(fetch(merge, merge->heap, arena_alloc(arena, set.count * sizeof(struct call)), set.count));
     for (size_t i = 0; i < set.count; i++) {
-        TRY(replenish(merge, &sources[i]));
-        if (sources[i].next != sources[i].end)
-            merge->heap[merge->heap_size++] = &sources[i];
+        TRY(replenish(merge, &feeds[i]));
+        if (feeds[i].next != feeds[i].end)
+            merge->heap[merge->heap_size++] = &feeds[i];
     }
     for (size_t i = merge->heap_size / 2; merge->window_open && i-- > 0;)
         sift_down(merge, i);
@@ -283,14 +310,14 @@ static enum status open_window(struct merge *merge, struct cleave_key_range left
 /* Moves past the first row of the heap. */
 static enum status advance(struct merge *merge)
 {
-    struct source *source = merge->heap[0];
-    source->next++;
-    source->taken++;
+    struct feed *feed = merge->heap[0];
+    feed->next++;
+    feed->taken++;
     merge->taken++;
-    TRY(replenish(merge, source));
+    TRY(replenish(merge, feed));
     if (!merge->window_open)
         return ST_OK;
-    if (source->next == source->end)
+    if (feed->next == feed->end)
         merge->heap[0] = merge->heap[--merge->heap_size];
     if (merge->heap_size > 1)
         sift_down(merge, 0);
@@ -316,8 +343,9 @@ enum status merge_next(struct merge *merge, const struct row **out)
         }
         keep_position(merge);
         if (merge->window_open) {
-            merge_skip(merge, merge->request.reverse ? merge->window.start : merge->window.end);
-            merge->window_spans = LEAST(merge->window_spans * WINDOW_GROWTH, CLEAVE_SHARDS_MAX);
+            skip_to(merge, merge->request.reverse ? merge->window.start : merge->window.end);
+            if (!merge->request.max_fanout)
+                merge->window_spans = LEAST(merge->window_spans * WINDOW_GROWTH, CLEAVE_SHARDS_MAX);
             merge->window_open = false;
         }
         struct cleave_key_range left = remaining(merge, merge->request.range);

@@ -8,14 +8,18 @@
  */
 #pragma once
 
+#include "router/sieve.h"
 #include "router/table_cache.h"
+#include "router/trace.h"
 
 struct merge_request {
     struct cleave_key_range range;
     bool reverse;
-    enum scan_detail detail;                 /* SCAN_ROWS or SCAN_KEYS */
-    const struct cleave_hash_range *segment; /* a hint: rows outside it may be left out */
-    size_t rows_wanted;                      /* or 0 if the caller cannot say */
+    enum scan_detail detail; /* SCAN_ROWS or SCAN_KEYS */
+    struct sieve *sieve;     /* if set, each shard seeks past the keys that do not pass it */
+    size_t rows_wanted;      /* or 0 if the caller cannot say */
+    size_t max_fanout;       /* if not 0, ST_INVALID rather than have the work ask more shards */
+    struct trace *trace;     /* or NULL */
 };
 
 struct merge;
@@ -27,8 +31,8 @@ struct merge *merge_open(struct work *work, const struct table *table,
 /* `out` is NULL at the end, and is valid until the next call. */
 enum status merge_next(struct merge *merge, const struct row **out);
 
-/* Leaves out the rest of the keys below `bound` or, in reverse, from `bound` up. */
-void merge_skip(struct merge *merge, bytes_t bound);
-
 /* The version of the table that the last row was read under. */
 const struct table *merge_table(const struct merge *merge);
+
+/* ST_INVALID, naming the setting, if there is a limit and `shards` is above it. */
+enum status fanout_check(struct scope *scope, size_t shards, size_t max_fanout);

@@ -1,5 +1,7 @@
 #include "jobs/membership.h"
 
+#include <assert.h>
+
 #include "jobs/marks.h"
 #include "router/catalog/identity.h"
 #include "router/catalog/table_row.h"
@@ -158,10 +160,12 @@ enum status membership_add(struct work *work, struct site site)
     return cluster_alter(work, admit, &joining);
 }
 
-static enum status move_catalog_off(struct work *work, const struct cluster *cluster)
+/* Gives ST_CONFLICT once it has chosen another shard, because that changes the cluster. */
+static enum status move_catalog_off(struct work *work, struct cluster *cluster)
 {
-    const struct site *holder = cluster_site(cluster, work->router->catalog.site.id), *to = NULL;
-    if (holder && holder->state != SITE_DRAINING)
+    const struct site *holder = cluster_site(cluster, cluster->catalog_shard), *to = NULL;
+    TRY(catalog_move(work, &(struct catalog_pointer){cluster->catalog_epoch, *holder}));
+    if (holder->state != SITE_DRAINING)
         return ST_OK;
     for (const struct site *site = cluster->sites; site < cluster->sites + cluster->site_count;
          site++) {
@@ -169,7 +173,14 @@ static enum status move_catalog_off(struct work *work, const struct cluster *clu
             (!to || (site_is_embedded(to) && !site_is_embedded(site))))
             to = site;
     }
-    return catalog_move(work, to);
+    assert(to);
+    struct catalog_pointer next = {++cluster->catalog_epoch, *to};
+    cluster->catalog_shard = to->id;
+    TRY(catalog_prepare(work, &next));
+    struct change change = cluster_change(work, cluster);
+    TRY(catalog_commit(work, &change, 1));
+    TRY(catalog_move(work, &next));
+    return ST_CONFLICT;
 }
 
 enum status membership_settle(struct work *work, struct cluster *cluster)

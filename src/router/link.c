@@ -5,9 +5,15 @@
 
 #define NOT_A_MEMBER "it has left the cluster"
 
-static enum status admit(struct shard_guard *guard, struct scope *scope, bytes_t row)
+#define RETRY_PAUSE_US (50 * MILLISECOND_US)
+
+/* Requests for a shard that is down must leave tasks for those that need only others. */
+enum {
+    WAITERS_MAX = TASKS_MAX / 8
+};
+
+static enum status check_identity(struct link *link, struct scope *scope, bytes_t row)
 {
-    struct link *link = CONTAINER_OF(guard, struct link, guard);
     struct identity identity;
     TRY(identity_decode(scope, row, &identity));
     if (identity.cluster_id == 0)
@@ -20,6 +26,14 @@ static enum status admit(struct shard_guard *guard, struct scope *scope, bytes_t
         return fail(scope, ST_UNAVAILABLE, SHARD_REWOUND);
     link->router->highest_mark = GREATEST(link->router->highest_mark, identity.mark);
     return ST_OK;
+}
+
+static enum status admit(struct shard_guard *guard, struct scope *scope, bytes_t row)
+{
+    struct link *link = CONTAINER_OF(guard, struct link, guard);
+    enum status status = check_identity(link, scope, row);
+    link->turned_away = status != ST_OK;
+    return status;
 }
 
 static size_t position_of(const struct router *router, uint32_t id)
@@ -157,6 +171,7 @@ enum status calls_run(struct work *work, struct call *calls, size_t count)
         if (shard_wait(&calls[i].op) != ST_OK && !failed)
             failed = &calls[i];
         calls[i].link->calls--;
+        call_counts_add(&calls[i].link->counts, &calls[i].op);
     }
     if (!failed)
         return ST_OK;
@@ -167,6 +182,20 @@ enum status calls_run(struct work *work, struct call *calls, size_t count)
         first->op.scope->error = work->scope->error;
     }
     return call_explain(work, first);
+}
+
+bool call_await_shard(struct work *work, const struct call *call)
+{
+    struct link *link = call->link;
+    bool may_return =
+        link->member && !link->refusal && !link->turned_away && !site_is_embedded(&link->site);
+    if (call->op.status != ST_UNAVAILABLE || !may_return || link->waiters == WAITERS_MAX ||
+        work_now_us(work) + 2 * RETRY_PAUSE_US >= work->deadline_us)
+        return false;
+    link->waiters++;
+    task_sleep(work->task, RETRY_PAUSE_US / 2 + loop_random(work->router->loop) % RETRY_PAUSE_US);
+    link->waiters--;
+    return true;
 }
 
 enum status calls_run_on(struct work *work, const uint32_t *shards, size_t count,

@@ -1,6 +1,7 @@
 /* link.h - a router's handle on each shard, and the calls that go through it. */
 #pragma once
 
+#include "router/call_counts.h"
 #include "router/router.h"
 
 struct link {
@@ -15,6 +16,9 @@ struct link {
     struct shard_guard guard;
     struct shard *shard; /* opened when first used */
     size_t calls;        /* in flight */
+    bool turned_away;    /* the guard refused what it last found there */
+    size_t waiters;      /* requests that are pausing before they try it again */
+    struct call_counts counts;
 };
 
 struct call {
@@ -43,6 +47,10 @@ enum status calls_run(struct work *work, struct call *calls, size_t count);
 
 /* Evaluates to the call's status, and puts any failure in words that name the shard. */
 enum status call_explain(struct work *work, const struct call *call);
+
+/* After a call ended ST_UNAVAILABLE, pauses and says true if the shard may yet come back, as from a
+ * failover, within the work's deadline. */
+bool call_await_shard(struct work *work, const struct call *call);
 
 /* Runs a copy of `op` on each of the shards. `out`, if not NULL, gets the calls. */
 enum status calls_run_on(struct work *work, const uint32_t *shards, size_t count,

@@ -58,6 +58,8 @@ static enum status fill_copy(struct work *work, const struct catalog_pointer *fr
     struct arena *arena = &work->scope->arena;
     struct link *source = link_add(work->router, &from->site);
     struct link *destination = link_add(work->router, &to->site);
+    /* A list of shards that was read before it joined may have arrived since. */
+    destination->member = true;
     struct stamp live = stamp_of(to->epoch, LIVE);
     struct row cluster = {.key = CATALOG_CLUSTER_KEY};
     struct shard_call op = {.kind = SHARD_GET, .get = {&cluster, 1}};
@@ -104,11 +106,12 @@ static enum status call_catalog(struct work *work, struct shard_call *op)
 {
     for (;;) {
         struct catalog_pointer at = work->router->catalog;
-        enum status status =
-            call_copy(work, link_add(work->router, &at.site), stamp_of(at.epoch, LIVE), op);
+        struct link *link = link_add(work->router, &at.site);
+        enum status status = call_copy(work, link, stamp_of(at.epoch, LIVE), op);
         if (status == ST_STALE_MAP)
             TRY(follow(work, &at, &op->refusal));
-        else if (status != ST_UNAVAILABLE || at.epoch == work->router->catalog.epoch)
+        else if (status != ST_UNAVAILABLE || (at.epoch == work->router->catalog.epoch &&
+                                              !call_await_shard(work, &(struct call){link, *op})))
             return status;
     }
 }
@@ -201,16 +204,21 @@ enum status catalog_found(struct work *work, struct link *link, struct change *c
     return calls_run(work, &call, 1);
 }
 
-enum status catalog_move(struct work *work, const struct site *to)
+enum status catalog_prepare(struct work *work, const struct catalog_pointer *next)
 {
-    struct catalog_pointer from = work->router->catalog, next = {from.epoch + 1, *to};
+    return set_fence(work, link_add(work->router, &next->site), stamp_of(next->epoch, LIVE),
+                     BYTES(""));
+}
+
+enum status catalog_move(struct work *work, const struct catalog_pointer *next)
+{
+    struct catalog_pointer from = work->router->catalog;
+    if (from.epoch >= next->epoch)
+        return ST_OK;
     /* A frozen catalog waits for its destination, so first see that it takes writes. */
-    enum status status =
-        set_fence(work, link_add(work->router, to), stamp_of(next.epoch, LIVE), BYTES(""));
-    if (status != ST_OK && status != ST_STALE_MAP)
-        return status;
+    TRY(catalog_prepare(work, next));
     struct buffer pointer = {.arena = &work->scope->arena};
-    catalog_pointer_write(&pointer, &next);
+    catalog_pointer_write(&pointer, next);
     TRY(set_fence(work, link_add(work->router, &from.site), stamp_of(from.epoch, FROZEN),
                   buffer_bytes(&pointer)));
     struct row cluster = {.key = CATALOG_CLUSTER_KEY};

@@ -7,6 +7,8 @@
  * C1. At most one copy accepts commits: a copy is filled only after the one before is frozen.
  * C2. Whoever follows a pointer to an empty copy fills it, so a move needs no owner.
  * C3. Routers and identities point only to copies that have been filled.
+ * C4. A freeze cannot be made conditional, and may land late. So the cluster's row names the next
+ *     copy first, for good, and that copy's shard stays in the cluster until it has been left.
  */
 #pragma once
 
@@ -47,4 +49,8 @@ enum status catalog_parse(struct scope *scope, const struct row *row, const stru
 enum status catalog_found(struct work *work, struct link *link, struct change *changes,
                           size_t count);
 
-enum status catalog_move(struct work *work, const struct site *to);
+/* Opens an empty copy, which shows that its shard takes writes. */
+enum status catalog_prepare(struct work *work, const struct catalog_pointer *next);
+
+/* `next` is what the cluster's row names (C4). Does nothing if the catalog has got that far. */
+enum status catalog_move(struct work *work, const struct catalog_pointer *next);

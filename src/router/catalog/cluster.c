@@ -2,6 +2,14 @@
 
 #include "router/catalog/identity.h"
 
+static uint64_t key_fingerprint(void)
+{
+    static _Thread_local uint64_t fingerprint;
+    if (!fingerprint)
+        fingerprint = cleave_hash_fingerprint(&cleave_xxh3);
+    return fingerprint;
+}
+
 static enum status decode(struct scope *scope, const struct row *row, struct cluster *out)
 {
     const struct json *json;
@@ -11,6 +19,8 @@ static enum status decode(struct scope *scope, const struct row *row, struct clu
         .revision = json_unsigned(json_get(json, "revision")),
         .membership = json_unsigned(json_get(json, "membership")),
         .next_shard_id = (uint32_t)json_unsigned(json_get(json, "next_shard_id")),
+        .catalog_epoch = json_unsigned(json_get(json, "catalog_epoch")),
+        .catalog_shard = (uint32_t)json_unsigned(json_get(json, "catalog_shard")),
         .sites = ARENA_NEW(&scope->arena, struct site, json_count(sites) + 1),
         .site_count = json_count(sites),
         .paused = json_true(json_get(json, "paused")),
@@ -21,9 +31,9 @@ static enum status decode(struct scope *scope, const struct row *row, struct clu
     bool valid = out->site_count > 0;
     for (size_t i = 0; i < out->site_count; i++)
         valid &= site_read(&sites->children[i], &out->sites[i]);
-    if (!valid)
+    if (!valid || !cluster_site(out, out->catalog_shard))
         return fail(scope, ST_DAMAGED, "The catalog's list of shards is damaged");
-    if (json_unsigned(json_get(json, "fingerprint")) != cleave_hash_fingerprint(&cleave_xxh3))
+    if (json_unsigned(json_get(json, "fingerprint")) != key_fingerprint())
         return fail(scope, ST_DAMAGED,
                     "This build encodes or hashes keys differently from the one that stored them");
     return ST_OK;
@@ -33,10 +43,12 @@ struct change cluster_change(struct work *work, const struct cluster *cluster)
 {
     struct buffer out = {.arena = &work->scope->arena};
     json_open(&out, '{');
-    json_put_unsigned(&out, "fingerprint", cleave_hash_fingerprint(&cleave_xxh3));
+    json_put_unsigned(&out, "fingerprint", key_fingerprint());
     json_put_unsigned(&out, "revision", cluster->revision + 1);
     json_put_unsigned(&out, "membership", cluster->membership);
     json_put_unsigned(&out, "next_shard_id", cluster->next_shard_id);
+    json_put_unsigned(&out, "catalog_epoch", cluster->catalog_epoch);
+    json_put_unsigned(&out, "catalog_shard", cluster->catalog_shard);
     json_put_boolean(&out, "paused", cluster->paused);
     json_put_unsigned(&out, "throttle", cluster->throttle);
     json_put_boolean(&out, "cooling", cluster->cooling);
@@ -185,6 +197,8 @@ enum status cluster_found(struct work *work, struct site *sites, size_t count)
 
     struct cluster cluster = {.membership = 1,
                               .next_shard_id = sites[count - 1].id + 1,
+                              .catalog_epoch = 1,
+                              .catalog_shard = sites[0].id,
                               .sites = sites,
                               .site_count = count,
                               .cooling = true};

@@ -19,6 +19,8 @@ struct cluster {
     uint64_t revision;   /* grows with every change */
     uint64_t membership; /* grows when rows should be placed differently */
     uint32_t next_shard_id;
+    uint64_t catalog_epoch; /* of the copy that the catalog is in, or is about to move to */
+    uint32_t catalog_shard;
     struct site *sites; /* ascending by id */
     size_t site_count;
     bool paused;

@@ -161,11 +161,6 @@ size_t lines_kept(const struct lines *lines)
     return lines->at;
 }
 
-bool lines_from_file(const struct lines *lines)
-{
-    return lines->file_size > 0;
-}
-
 double lines_progress(const struct lines *lines)
 {
     return lines->file_size ? (double)gzoffset(lines->file) / (double)lines->file_size : 0;

@@ -26,7 +26,5 @@ void lines_stream(struct lines *lines);
 /* How many bytes come before the next line, while lines are kept. */
 size_t lines_kept(const struct lines *lines);
 
-bool lines_from_file(const struct lines *lines);
-
 /* The fraction of a file that has been read; 0 for a pipe. */
 double lines_progress(const struct lines *lines);

@@ -66,7 +66,7 @@ enum status rows_open(struct scope *scope, const struct rows_options *options, s
     do {
         TRY(lines_next(rows->lines, &line));
         if (!line.text.data || lines_kept(rows->lines) > 2 * (size_t)LINE_SIZE_MAX)
-            return fail(scope, ST_MALFORMED, "there are no rows");
+            return fail(scope, ST_CONDITION_FAILED, "there are no rows");
         line.text = text_trim(line.text);
     } while (line.text.size == 0);
 
@@ -83,11 +83,6 @@ enum status rows_open(struct scope *scope, const struct rows_options *options, s
 enum rows_format rows_format(const struct rows *rows)
 {
     return rows->format;
-}
-
-bool rows_repeatable(const struct rows *rows)
-{
-    return lines_from_file(rows->lines);
 }
 
 double rows_progress(const struct rows *rows)

@@ -49,12 +49,10 @@ struct rows;
 /* NULL, or what is wrong with `dates` or `decimal`, as a command would say it. */
 const char *rows_options_fault(const struct rows_options *options);
 
+/* ST_CONDITION_FAILED if the file is blank. */
 enum status rows_open(struct scope *scope, const struct rows_options *options, struct rows **out);
 
 enum rows_format rows_format(const struct rows *rows);
-
-/* Whether opening the path again would give the same rows. */
-bool rows_repeatable(const struct rows *rows);
 
 /* The fraction that has been read; 0 for a pipe. */
 double rows_progress(const struct rows *rows);

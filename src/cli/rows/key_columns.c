@@ -1,0 +1,84 @@
+#include "cli/rows/key_columns.h"
+
+/* VALUE_NONE if `name` ends in no type. */
+static enum value_type take_type(bytes_t *name)
+{
+    if (name->size < 3 || name->data[name->size - 2] != ':')
+        return VALUE_NONE;
+    enum value_type type = value_type_named(bytes_skip(*name, name->size - 1));
+    if (!value_type_ordered(type))
+        return VALUE_NONE;
+    name->size -= 2;
+    return type;
+}
+
+bytes_t key_columns_first(const char *text)
+{
+    bytes_t name = {text, strcspn(text, ",")};
+    take_type(&name);
+    return name;
+}
+
+static enum status find_one(struct rows *rows, bytes_t name, struct column **out)
+{
+    enum value_type type = take_type(&name);
+    TRY(rows_column(rows, name, out));
+    if (type != VALUE_NONE) {
+        (*out)->type = type;
+        (*out)->declared = true;
+    }
+    return ST_OK;
+}
+
+static bool is_among(const struct column *column, struct column *const *columns, size_t count)
+{
+    while (count > 0 && columns[count - 1] != column)
+        count--;
+    return count > 0;
+}
+
+enum status key_columns_find(struct scope *scope, struct rows *rows, const char *text,
+                             struct column *columns[KEY_ATTRIBUTES_MAX], size_t *count)
+{
+    /* A column's own name may hold a comma. */
+    struct column *column;
+    bool whole = find_one(rows, bytes_of(text), &column) == ST_OK;
+    for (size_t parts = 1;; parts++) {
+        bytes_t name = {text, whole ? strlen(text) : strcspn(text, ",")};
+        if (parts > CLEAVE_KEY_PARTS_MAX)
+            return fail(scope, ST_INVALID, "a partition or sort key has at most %d columns",
+                        CLEAVE_KEY_PARTS_MAX);
+        TRY(find_one(rows, name, &column));
+        if (!is_among(column, columns, *count))
+            columns[(*count)++] = column;
+        if (text[name.size] == 0)
+            return ST_OK;
+        text += name.size + 1;
+    }
+}
+
+enum status key_columns_schema(struct scope *scope, struct arena *arena, struct rows *rows,
+                               const char *partition, const char *sort, struct key_schema *out)
+{
+    struct column *columns[KEY_ATTRIBUTES_MAX];
+    *out = (struct key_schema){0};
+    TRY(key_columns_find(scope, rows, partition, columns, &out->count));
+    out->partition_count = out->count;
+    if (sort)
+        TRY(key_columns_find(scope, rows, sort, columns, &out->count));
+    for (size_t i = 0; i < out->count; i++)
+        out->attributes[i] =
+            (struct key_attribute){arena_copy(arena, columns[i]->name), columns[i]->type};
+    return ST_OK;
+}
+
+enum status key_columns_bind(struct rows *rows, const struct key_schema *schema,
+                             struct column *columns[KEY_ATTRIBUTES_MAX])
+{
+    for (size_t i = 0; i < schema->count; i++) {
+        TRY(rows_column(rows, schema->attributes[i].name, &columns[i]));
+        columns[i]->declared |= columns[i]->type != schema->attributes[i].type;
+        columns[i]->type = schema->attributes[i].type;
+    }
+    return ST_OK;
+}

@@ -1,0 +1,48 @@
+/* source.h - the files behind one path: a file, a pipe, or the folder of a DynamoDB export.
+ *
+ *   source_open, then for each file: source_next, and the calls of rows.h
+ */
+#pragma once
+
+#include "cli/rows/rows.h"
+
+struct source_file {
+    const char *path;
+    uint64_t size;
+    int64_t modified_s;
+    int64_t listed_rows; /* as an export's manifest has it, or -1 */
+};
+
+struct source {
+    struct source_file *files;
+    size_t file_count;
+    size_t opened; /* how many; the last of them is being read */
+    uint64_t size;
+    bool repeatable; /* opening it again would give the same rows */
+
+    struct rows *rows;   /* NULL after the last file */
+    struct scope *scope; /* of `rows`: it takes their errors, and goes with them */
+    struct rows_options options;
+};
+
+enum status source_open(struct scope *scope, const struct rows_options *options,
+                        struct source *out);
+
+/* Opens the next file. An export's empty files are passed over. */
+enum status source_next(struct source *source);
+
+/* The name, for messages, of the file that is being read. */
+const char *source_name(const struct source *source);
+
+/* Unless `status` is ST_OK, hands the file's error to `scope`, after the file's name. */
+enum status source_blame(struct scope *scope, const struct source *source, enum status status);
+
+/* The fraction that has been read; 0 for a pipe. */
+double source_progress(const struct source *source);
+
+/* The help for the options of rows_options, and for the path. */
+#define SOURCE_OPTIONS(options)                                                                    \
+    {"dates", "ORDER", "dmy or mdy, for dates such as 01/02/2024", .text = &(options).dates},      \
+    {                                                                                              \
+        "decimal", "MARK", "point or comma, for numbers such as 1,234", .text = &(options).decimal \
+    }

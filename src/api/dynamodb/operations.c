@@ -1,6 +1,8 @@
 #include "api/dynamodb/operations.h"
 
+#include "api/dynamodb/account.h"
 #include "api/dynamodb/items/items.h"
+#include "api/dynamodb/tables/tables.h"
 
 const struct operation item_operations[] = {
     {"GetItem", get_item, RIGHT_READ},
@@ -13,6 +15,26 @@ const struct operation item_operations[] = {
 };
 
 const struct operation table_operations[] = {
+    {"DescribeTable", describe_table, RIGHT_READ},
+    {"CreateTable", create_table, RIGHT_WRITE},
+    {"UpdateTable", update_table, RIGHT_WRITE},
+    {"DeleteTable", delete_table, RIGHT_WRITE},
+    {"ListTables", list_tables, RIGHT_READ},
+    {"TagResource", tag_resource, RIGHT_WRITE},
+    {"UntagResource", untag_resource, RIGHT_WRITE},
+    {"ListTagsOfResource", list_tags_of_resource, RIGHT_READ},
+    {"DescribeLimits", describe_limits, RIGHT_READ},
+    {"DescribeEndpoints", describe_endpoints, RIGHT_READ},
+    {"DescribeContinuousBackups", describe_continuous_backups, RIGHT_READ},
+    {"UpdateContinuousBackups", update_continuous_backups, RIGHT_WRITE},
+    {"DescribeContributorInsights", describe_contributor_insights, RIGHT_READ},
+    {"DescribeKinesisStreamingDestination", describe_kinesis_streaming_destination, RIGHT_READ},
+    {"GetResourcePolicy", get_resource_policy, RIGHT_READ},
+    {"ListBackups", list_backups, RIGHT_READ},
+    {"ListContributorInsights", list_contributor_insights, RIGHT_READ},
+    {"ListExports", list_exports, RIGHT_READ},
+    {"ListGlobalTables", list_global_tables, RIGHT_READ},
+    {"ListImports", list_imports, RIGHT_READ},
     {0},
 };
 

@@ -246,3 +246,10 @@ bool param_get_flag(const struct param *object, const char *name)
 {
     return json_true(param_get(object, name, JSON_BOOLEAN).json);
 }
+
+size_t param_get_limit(const struct param *object, size_t most)
+{
+    struct param limit = param_get(object, "Limit", JSON_INTEGER);
+    param_range(&limit, 1, (int64_t)most);
+    return limit.json ? json_unsigned(limit.json) : most;
+}

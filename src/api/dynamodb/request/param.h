@@ -64,3 +64,6 @@ enum status checks_verdict(struct checks *checks);
 int param_get_choice(const struct param *object, const char *name, const char *const *choices,
                      int otherwise);
 bool param_get_flag(const struct param *object, const char *name);
+
+/* The member Limit: from 1 to `most`, which it also is when absent. */
+size_t param_get_limit(const struct param *object, size_t most);

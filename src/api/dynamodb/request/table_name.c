@@ -6,6 +6,12 @@ enum {
     ARN_COLONS = 5 /* arn:partition:service:region:account:resource */
 };
 
+const char *table_arn(struct arena *arena, bytes_t name)
+{
+    return arena_printf(arena, "arn:aws:dynamodb:" ARN_REGION ":" ARN_ACCOUNT ":table/%.*s",
+                        BYTES_ARG(name));
+}
+
 /* Takes `text` up to the first `separator`, or all of it. The separator stays. */
 static bytes_t take_until(bytes_t *text, char separator)
 {

@@ -7,7 +7,9 @@
 
 /* Every key and every region sees the same tables, so one region and one account stand for all. */
 #define ARN_REGION "us-east-1"
-#define TABLE_ARN_PREFIX "arn:aws:dynamodb:" ARN_REGION ":000000000000:table/"
+#define ARN_ACCOUNT "000000000001"
+
+const char *table_arn(struct arena *arena, bytes_t name);
 
 /* Splits the ARN of a table, or of something in one: `rest` is then like "/index/NAME". */
 bool table_arn_split(bytes_t arn, bytes_t *name, bytes_t *rest);

@@ -1,0 +1,84 @@
+#include "api/dynamodb/tables/tables.h"
+
+#include <inttypes.h>
+
+#include "api/dynamodb/tables/description.h"
+#include "api/dynamodb/tables/lookup.h"
+#include "api/dynamodb/tables/options.h"
+#include "item/item.h"
+
+/* The request, once its constraints are checked. */
+struct alteration {
+    struct options_change options;
+    bool only_throughput;
+    uint64_t now_us;
+};
+
+static enum status check_request(const struct param *request, struct alteration *out)
+{
+    const struct options_change *change = &out->options;
+    out->options = options_change_read(request);
+    TRY(options_refuse_cloud_only(request));
+    struct provision others = change->provision;
+    others.of[THROUGHPUT_PROVISIONED] = (struct throughput){0};
+    bool provisions = throughput_set(change->provision.of[THROUGHPUT_PROVISIONED]);
+    out->only_throughput = change->table_class == NOT_GIVEN && change->protected == NOT_GIVEN &&
+                           !provision_set(&others) && !json_get(request->json, "SSESpecification");
+    if (out->only_throughput && !provisions && change->billing == NOT_GIVEN)
+        return fail(
+            request->checks->scope, ST_INVALID,
+            "At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, "
+            "GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required");
+    if (change->billing == BILLING_PROVISIONED && !provisions)
+        return fail(request->checks->scope, ST_INVALID,
+                    INVALID_PARAMETER
+                    "ProvisionedThroughput must be specified when BillingMode is PROVISIONED");
+    return ST_OK;
+}
+
+static enum status check_throughput_changes(struct scope *scope, struct throughput old,
+                                            struct throughput new)
+{
+    if (!throughput_set(old) || old.read != new.read || old.write != new.write)
+        return ST_OK;
+    return fail(scope, ST_INVALID,
+                "The provisioned throughput for the table will not change. The requested value "
+                "equals the current value. Current ReadCapacityUnits provisioned for the table: "
+                "%" PRId64 ". Requested ReadCapacityUnits: %" PRId64
+                ". Current WriteCapacityUnits provisioned for the table: %" PRId64
+                ". Requested WriteCapacityUnits: %" PRId64
+                ". Refer to the Amazon DynamoDB Developer Guide for current limits and how to "
+                "request higher limits.",
+                old.read, new.read, old.write, new.write);
+}
+
+static enum status alter(struct scope *scope, const struct table *table,
+                         struct table_definition *definition, void *context)
+{
+    const struct alteration *alteration = context;
+    struct table_options options = options_load(&scope->arena, &table->definition);
+    struct throughput old = options.provision.of[THROUGHPUT_PROVISIONED];
+    TRY(options_apply(scope, &alteration->options, alteration->now_us, &options));
+    if (alteration->only_throughput)
+        TRY(check_throughput_changes(scope, old, options.provision.of[THROUGHPUT_PROVISIONED]));
+    return options_store(scope, &options, definition);
+}
+
+enum status update_table(struct api_call *call)
+{
+    struct checks checks = {.scope = call->work->scope};
+    struct param request = param_root(&checks, call->request);
+    struct alteration alteration = {.now_us = loop_wall_us(task_loop(call->work->task))};
+    bytes_t name;
+    TRY(lookup_read_name(&request, &name));
+    if (json_get(call->request, "GlobalSecondaryIndexUpdates") ||
+        json_get(call->request, "StreamSpecification"))
+        return fail(checks.scope, ST_UNSUPPORTED, "Cleave does not support indexes or streams");
+    TRY(check_request(&request, &alteration));
+
+    const struct table *table;
+    TRY(lookup_explain(checks.scope, name,
+                       tables_alter(call->work, name, alter, &alteration, &table)));
+    description_put(call, "TableDescription", table);
+    return ST_OK;
+}

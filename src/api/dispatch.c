@@ -61,6 +61,7 @@ static bool deserves_rerun(struct work *work, enum status status, unsigned attem
 static enum status run(struct api_call *call, const struct operation *operation, bytes_t body)
 {
     struct scope *scope = call->work->scope;
+    TRY(grant_check_right(scope, call->work->grant, operation->right, operation->name));
     TRY(json_parse(scope, body, &call->request));
     if (call->request->type != JSON_OBJECT)
         return fail(scope, ST_MALFORMED, "The request must be a JSON object, not %s",

@@ -98,7 +98,7 @@ static enum status serve(struct api_call *call, struct reads *reads, struct capa
     struct item items[BATCH_KEYS_MAX];
     struct buffer scratch = {.arena = &call->work->scope->arena};
     if (count > 0)
-        TRY(items_get(call->work, reads->table, reads->keys, count, items));
+        TRY(items_get(call->work, reads->table, reads->keys, count, reads->consistent, items));
     json_write_name(call->reply, reads->json->name);
     json_open(call->reply, '[');
     for (; reads->served < count; reads->served++) {

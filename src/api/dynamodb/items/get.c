@@ -28,7 +28,7 @@ enum status get_item(struct api_call *call)
     bytes_t key;
     TRY(table_named(call, name, &table));
     TRY(key_from_attributes(scope, &table->definition.key, key_item.attributes, &key));
-    TRY(items_get(call->work, table, &key, 1, &item));
+    TRY(items_get(call->work, table, &key, 1, consistent, &item));
 
     if (item_exists(item)) {
         struct buffer scratch = {.arena = &scope->arena};

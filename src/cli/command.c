@@ -55,6 +55,11 @@ static void store(const struct command *command, const struct command_option *op
         *option->flag = true;
     } else if (option->text) {
         *option->text = value;
+    } else if (option->list) {
+        if (option->list->count == COUNT_OF(option->list->values))
+            exit(command_misused(command, "--%s can be given at most %zu times", option->name,
+                                 option->list->count));
+        option->list->values[option->list->count++] = value;
     } else if (option->number) {
         if (!bytes_to_number(bytes_of(value), option->max, option->number) ||
             *option->number < option->min)

@@ -18,13 +18,20 @@ struct command {
     enum exit_status (*run)(const struct command *command, int argc, char **argv);
 };
 
-/* Exactly one of `flag`, `text`, `number` and `size` is set, and points to the default. */
+/* The values of an option that may be given several times. */
+struct command_list {
+    const char *values[8];
+    size_t count;
+};
+
+/* Exactly one of `flag`, `text`, `list`, `number` and `size` is set, and points to the default. */
 struct command_option {
     const char *name;        /* without the dashes */
     const char *placeholder; /* names its value in the help; NULL for a flag */
     const char *help;
     bool *flag;
     const char **text;
+    struct command_list *list;
     uint64_t *number;
     uint64_t *size;    /* bytes, written with an optional K, M or G */
     uint64_t min, max; /* of a number or size */

@@ -3,7 +3,8 @@
 
 #include "cli/command.h"
 
-#define COMMANDS(X) X(serve) X(init) X(bench) X(hash)
+#define COMMANDS(X) \
+    X(serve) X(init) X(status) X(locate) X(check) X(shard) X(repartition) X(move) X(bench) X(hash)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define POINT_TO(name) &name##_command,

@@ -39,7 +39,7 @@ struct table_size census_total(const struct census *census)
     return total;
 }
 
-static enum status census_read(struct work *work, uint64_t table_id, struct census *out)
+enum status census_read(struct work *work, uint64_t table_id, struct census *out)
 {
     struct arena *arena = &work->scope->arena;
     struct row row = {.key = catalog_key(arena, CENSUS_KEY_PREFIX, table_id)};

@@ -18,6 +18,9 @@ struct census {
 void census_add(struct arena *arena, struct census *census, uint32_t shard, struct table_size size);
 struct table_size census_total(const struct census *census);
 
+/* The last count stored, which may be none. */
+enum status census_read(struct work *work, uint64_t table_id, struct census *out);
+
 /* Counts a small table. For a large one, or if a shard is down, gives the last count stored. */
 enum status census_take(struct work *work, const struct table *table, struct census *out);
 

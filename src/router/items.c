@@ -37,8 +37,9 @@ static enum status apply(struct scope *scope, struct write *write, struct item b
         write->after = write->kind == WRITE_PUT ? write->item : (struct item){0};
         return ST_OK;
     }
-    write->after = item_exists(before) ? before : write->item;
-    if (!write->update)
+    bool stays_absent = !item_exists(before) && write->update && !update_creates(write->update);
+    write->after = item_exists(before) || stays_absent ? before : write->item;
+    if (!write->update || stays_absent)
         return ST_OK;
     return update_apply(scope, write->update, write->after.attributes, &write->after);
 }

@@ -13,6 +13,7 @@ enum {
 
 #define POLL_MIN_US MILLISECOND_US
 #define POLL_MAX_US (100 * MILLISECOND_US)
+#define ASKING_US (500 * MILLISECOND_US)
 #define REPORTED_SIZE_MIN (256 * KIB)
 
 struct held_table {
@@ -178,11 +179,18 @@ enum status table_follow(struct work *work, const struct table **table, const st
 
     /* The rows may have left a shard that can no longer say so. */
     bool may_have_left = !call->link->member || call->op.status == ST_STALE_MAP;
-    if (work_now_us(work) < work->deadline_us &&
-        refresh(work, table, may_have_left ? 0 : POLL_MAX_US) == ST_STALE_TABLE)
+    struct work asking = work_within(work, work->scope);
+    /* Even past the deadline: a silent shard would otherwise keep every later request too. */
+    if (!may_have_left)
+        asking.deadline_us = work_now_us(work) + ASKING_US;
+    if (refresh(&asking, table, may_have_left ? 0 : POLL_MAX_US) == ST_STALE_TABLE)
         return ST_STALE_TABLE;
-    if (*table != tried)
+    if (*table != tried && work_now_us(work) < work->deadline_us)
         return ST_OK;
+    if (call_await_shard(work, call)) {
+        *table = hold(work, held_of(tried));
+        return ST_OK;
+    }
     if (call->op.status == ST_STALE_MAP)
         return fail(work->scope, ST_UNAVAILABLE, "Shard %s does not have table %.*s",
                     call->link->site.name, BYTES_ARG(tried->definition.name));

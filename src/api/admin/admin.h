@@ -7,3 +7,13 @@
 
 /* Ends with a zeroed entry. */
 extern const struct operation admin_operations[];
+
+enum status admin_status(struct api_call *call);
+enum status admin_locate(struct api_call *call);
+enum status admin_check_rows(struct api_call *call);
+enum status admin_add_shard(struct api_call *call);
+enum status admin_drain_shard(struct api_call *call);
+enum status admin_repartition(struct api_call *call);
+enum status admin_list_moves(struct api_call *call);
+enum status admin_control_moves(struct api_call *call);
+enum status admin_cancel_moves(struct api_call *call);

@@ -1,0 +1,101 @@
+/* Verifies one page of what one shard holds of one table. `cleave check` asks for every page. */
+#include "api/admin/admin.h"
+#include "api/admin/arguments.h"
+#include "base/size.h"
+#include "item/value_json.h"
+#include "router/catalog/table_row.h"
+#include "router/maps.h"
+#include "router/table_cache.h"
+
+enum {
+    PAGE_ROWS = 4096
+};
+
+struct findings {
+    uint64_t rows;      /* that the shard owns */
+    uint64_t stray;     /* that it does not, and that no move accounts for */
+    uint64_t malformed; /* of those that it owns */
+};
+
+static bool is_accounted_for(const struct table *table, uint32_t shard, bytes_t key)
+{
+    const struct table_move *move = table->move;
+    for (size_t i = 0; move && range_holds(move->dirty, key) && i < move->dirty_count; i++) {
+        if (move->dirty_shards[i] == shard)
+            return true;
+    }
+    return false;
+}
+
+static bool is_sound(struct scope *scope, const struct table *table, const struct row *row)
+{
+    const struct key_schema *key = &table->definition.key;
+    struct item item;
+    if (item_from_row(scope, row->value, &item) != ST_OK || !item_well_formed(item))
+        return false;
+    struct value values[KEY_ATTRIBUTES_MAX];
+    for (size_t i = 0; i < key->count; i++) {
+        values[i] = value_find(item.attributes, key->attributes[i].name);
+        if (values[i].type != key->attributes[i].type)
+            return false;
+    }
+    return bytes_equal(key_encode(&scope->arena, values, key->count), row->key);
+}
+
+/* An empty page, if the shard has never had the table and should not. */
+static enum status read_page(struct work *work, const struct table **table, uint32_t shard,
+                             bytes_t start, struct shard_scan *out)
+{
+    for (;;) {
+        struct call call = {.op = {.kind = SHARD_SCAN, .stamp = table_stamp(*table)}};
+        call.op.scan = *out = (struct shard_scan){
+            {start, CLEAVE_KEY_END}, .row_limit = PAGE_ROWS, .size_limit = 4 * MIB};
+        TRY(link_find(work, shard, &call.link));
+        if (calls_run(work, &call, 1) == ST_OK) {
+            *out = call.op.scan;
+            return ST_OK;
+        }
+        struct shard_list owners = {0};
+        shard_list_cover(&work->scope->arena, &owners, &(*table)->map, KEY_RANGE_ALL);
+        size_t owner_count = owners.count;
+        shard_list_add(&work->scope->arena, &owners, shard);
+        bool unfenced = call.op.status == ST_STALE_MAP && call.op.refusal.stamp.map_version == 0;
+        if (owners.count > owner_count && (unfenced || !call.link->member))
+            return ST_OK;
+        TRY(table_follow(work, table, &call));
+    }
+}
+
+enum status admin_check_rows(struct api_call *call)
+{
+    struct work *work = call->work;
+    uint32_t shard = (uint32_t)json_unsigned(json_get(call->request, "shard"));
+    const struct table *table;
+    struct value start;
+    struct shard_scan page;
+    bytes_t name;
+    TRY(argument_text(call, "table", &name));
+    TRY(value_from_text(work->scope, VALUE_B, json_text(json_get(call->request, "from")), &start));
+    if (!link_known(work->router, shard))
+        TRY(cluster_load(work, &(struct cluster){0}));
+    if (!link_known(work->router, shard))
+        return fail(work->scope, ST_INVALID, "There is no shard with that id");
+    TRY(table_cache_load(work, name, &table));
+    TRY(read_page(work, &table, shard, start.payload, &page));
+
+    struct findings found = {0};
+    for (const struct row *row = page.rows; row < page.rows + page.count; row++) {
+        bool owned = cleave_map_route(&table->map, row->key) == shard;
+        found.rows += owned;
+        found.stray += !owned && !is_accounted_for(table, shard, row->key);
+        found.malformed += owned && !is_sound(work->scope, table, row);
+    }
+    json_put_unsigned(call->reply, "rows", found.rows);
+    json_put_unsigned(call->reply, "stray", found.stray);
+    json_put_unsigned(call->reply, "malformed", found.malformed);
+    if (page.more) {
+        json_write_name(call->reply, BYTES("next"));
+        json_write_base64(call->reply, key_successor(&work->scope->arena, page.last_key));
+    }
+    return ST_OK;
+}

@@ -19,6 +19,10 @@
 #define SHARD_SYSTEM_TABLE UINT64_C(0)
 #define SHARD_IDENTITY_KEY BYTES("identity")
 
+/* From this id up, tables are the catalog's. Like the system table, they take rows when a shard has
+ * no room for others, because deleting a table starts with a write to the catalog. */
+#define SHARD_CATALOG_TABLES (UINT64_C(1) << 62)
+
 /* Row versions. Every other value is a real one. */
 #define VERSION_ABSENT UINT64_C(0)
 #define VERSION_ANY UINT64_MAX
@@ -142,6 +146,8 @@ struct shard {
     void (*close)(struct shard *shard);
     /* Shards with one engine, unless it is NULL, are siblings: a commit may span them. */
     const void *engine;
+    /* See snapshot.h. NULL if it has none. */
+    struct snapshot *(*snapshot)(struct shard *shard);
 };
 
 /* The task must wait for each call that it starts. */

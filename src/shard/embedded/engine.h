@@ -18,6 +18,7 @@ struct reader {
     bool may_block;
     const struct hash_table *pending; /* mutations that point reads see too, or NULL */
     struct view *view;                /* the engine's */
+    bool pinned;                      /* the caller has set `view`, and only scans */
 };
 
 /* One key's next state. */
@@ -37,6 +38,12 @@ struct engine {
     /* The range is not empty. */
     enum status (*scan)(struct reader *reader, struct cleave_key_range range, struct page *page);
 
+    /* Keeps the rows as they now are; NULL if it can keep no more. With `hold`, an engine whose
+     * writes block keeps them from showing until `resume`, which tells whether none has. */
+    struct view *(*pin)(struct engine *engine, bool hold);
+    bool (*resume)(struct engine *engine, struct view *view);
+    void (*unpin)(struct engine *engine, struct view *view);
+
     /* How many more bytes of users' rows it takes. The catalog, fences and deletes always may try,
      * because they are how room is made. */
     size_t (*room)(struct engine *engine);
@@ -44,6 +51,9 @@ struct engine {
 
     /* All or nothing. Fails with ST_UNAVAILABLE or ST_UNKNOWN. */
     enum status (*write)(struct engine *engine, struct scope *scope, const struct mutation *first);
+
+    /* Comes before each write, and may repair what made the last one fail. Or NULL. */
+    void (*mend)(struct engine *engine);
 
     enum status (*seal)(struct engine *engine, struct scope *scope); /* or NULL */
     void (*close)(struct engine *engine);

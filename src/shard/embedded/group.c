@@ -75,12 +75,18 @@ static enum status check_stamps(struct group *group, struct shard_call *call)
     return ST_OK;
 }
 
+static bool needs_room(const struct change *change)
+{
+    return change->action == CHANGE_PUT && change->stamp.table != SHARD_SYSTEM_TABLE &&
+           change->stamp.table < SHARD_CATALOG_TABLES;
+}
+
 static enum status check_rows(struct group *group, struct shard_call *call)
 {
     size_t added = 0;
     for (size_t i = 0; i < call->commit.count; i++) {
         const struct change *change = &call->commit.changes[i];
-        if (change->action == CHANGE_PUT && change->stamp.table != SHARD_SYSTEM_TABLE)
+        if (needs_room(change))
             added += change->row.key.size + change->row.value.size;
         if (change->expected == VERSION_ANY)
             continue;
@@ -158,6 +164,8 @@ static void overturn(struct group *group, const struct shard_call *end, enum sta
 /* Returns the first call that it left for the next group. */
 static struct shard_call *write_one_group(struct engine *engine, struct shard_call *call)
 {
+    if (engine->mend)
+        engine->mend(engine);
     struct group group = {.link = &group.first, .room = engine->room(engine)};
     group.reader = (struct reader){.engine = engine, .may_block = true, .pending = &group.pending};
     engine->begin(&group.reader);

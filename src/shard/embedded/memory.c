@@ -20,8 +20,18 @@ struct node {
     size_t value_size;
     uint64_t version;
     struct node *previous;
+    struct past *past; /* if it has changed since the view was pinned */
     int height;
     struct node *next[];
+};
+
+/* A row as the pinned view has it. Meanwhile a deleted row keeps its node, with VERSION_ABSENT. */
+struct past {
+    struct node *node;
+    char *value;
+    size_t value_size;
+    uint64_t version;
+    struct past *next;
 };
 
 struct memory {
@@ -30,8 +40,10 @@ struct memory {
     struct hash_table nodes;
     struct node *head; /* stands before the first, with an empty key */
     struct random random;
-    size_t size;
+    _Atomic size_t size; /* `room` reads it without the lock */
     size_t size_limit;
+    bool pinned;
+    struct past *pasts;
 };
 
 static struct memory *memory_of(struct engine *engine)
@@ -79,13 +91,30 @@ static struct node *insert(struct memory *memory, bytes_t key)
     return node;
 }
 
+/* Leaves the node absent. What the pinned view needs still counts towards the size. */
+static void vacate(struct memory *memory, struct node *node)
+{
+    if (memory->pinned && !node->past) {
+        node->past = must_malloc(sizeof *node->past);
+        *node->past =
+            (struct past){node, node->value, node->value_size, node->version, memory->pasts};
+        memory->pasts = node->past;
+    } else {
+        memory->size -= node->value_size;
+        free(node->value);
+    }
+    node->value = NULL;
+    node->value_size = 0;
+    node->version = VERSION_ABSENT;
+}
+
 static void put(struct memory *memory, const struct row *row)
 {
     struct node *node = find(memory, row->key);
     if (!node)
         node = insert(memory, row->key);
-    memory->size += row->value.size - node->value_size;
-    free(node->value);
+    vacate(memory, node);
+    memory->size += row->value.size;
     node->value = must_malloc(row->value.size);
     if (row->value.size)
         memcpy(node->value, row->value.data, row->value.size);
@@ -122,8 +151,14 @@ static void erase(struct memory *memory, const struct mutation *mutation)
 {
     struct node *before[LEVELS];
     find_before(memory, mutation->row.key, before);
-    while (before[0]->next[0] && erases(mutation, before[0]->next[0]->entry.key))
-        remove_next(memory, before);
+    for (struct node *node = before[0]->next[0], *next; node && erases(mutation, node->entry.key);
+         node = next) {
+        next = node->next[0];
+        if (memory->pinned)
+            vacate(memory, node);
+        else
+            remove_next(memory, before);
+    }
 }
 
 static enum status write_rows(struct engine *engine, struct scope *scope,
@@ -142,10 +177,53 @@ static enum status write_rows(struct engine *engine, struct scope *scope,
     return ST_OK;
 }
 
+/* The one view needs no state of its own. */
+static struct view *pin(struct engine *engine, bool hold)
+{
+    (void)hold;
+    struct memory *memory = memory_of(engine);
+    pthread_rwlock_wrlock(&memory->lock);
+    bool taken = memory->pinned;
+    memory->pinned = true;
+    pthread_rwlock_unlock(&memory->lock);
+    return taken ? NULL : (struct view *)memory;
+}
+
+static bool resume(struct engine *engine, struct view *view)
+{
+    (void)view;
+    struct memory *memory = memory_of(engine);
+    pthread_rwlock_rdlock(&memory->lock);
+    bool unchanged = !memory->pasts;
+    pthread_rwlock_unlock(&memory->lock);
+    return unchanged;
+}
+
+static void unpin(struct engine *engine, struct view *view)
+{
+    (void)view;
+    struct memory *memory = memory_of(engine);
+    pthread_rwlock_wrlock(&memory->lock);
+    memory->pinned = false;
+    for (struct past *past; (past = memory->pasts); free(past)) {
+        memory->pasts = past->next;
+        memory->size -= past->value_size;
+        free(past->value);
+        past->node->past = NULL;
+        if (past->node->version == VERSION_ABSENT) {
+            struct node *before[LEVELS];
+            find_before(memory, past->node->entry.key, before);
+            remove_next(memory, before);
+        }
+    }
+    pthread_rwlock_unlock(&memory->lock);
+}
+
 static size_t room(struct engine *engine)
 {
     struct memory *memory = memory_of(engine);
-    return memory->size < memory->size_limit ? memory->size_limit - memory->size : 0;
+    size_t size = memory->size;
+    return size < memory->size_limit ? memory->size_limit - size : 0;
 }
 
 static void begin(struct reader *reader)
@@ -162,15 +240,18 @@ static enum status get(struct reader *reader, struct row *row, bool with_value)
 {
     const struct node *node = find(memory_of(reader->engine), row->key);
     row->version = node ? node->version : VERSION_ABSENT;
-    if (node && with_value)
+    if (row->version != VERSION_ABSENT && with_value)
         row->value = arena_copy(&reader->scope->arena, (bytes_t){node->value, node->value_size});
     return ST_OK;
 }
 
-static bool add_to_page(struct page *page, const struct node *node)
+static bool add_to_page(const struct reader *reader, struct page *page, const struct node *node)
 {
     struct row row = {node->entry.key, {node->value, node->value_size}, node->version};
-    return page_add(page, &row);
+    const struct past *past = reader->pinned ? node->past : NULL;
+    if (past)
+        row = (struct row){row.key, {past->value, past->value_size}, past->version};
+    return row.version == VERSION_ABSENT || page_add(page, &row);
 }
 
 static enum status scan(struct reader *reader, struct cleave_key_range range, struct page *page)
@@ -179,11 +260,12 @@ static enum status scan(struct reader *reader, struct cleave_key_range range, st
     find_before(memory_of(reader->engine), page->scan->reverse ? range.end : range.start, before);
     if (page->scan->reverse) {
         const struct node *node = before[0];
-        while (bytes_compare(node->entry.key, range.start) >= 0 && add_to_page(page, node))
+        while (bytes_compare(node->entry.key, range.start) >= 0 && add_to_page(reader, page, node))
             node = node->previous;
     } else {
         const struct node *node = before[0]->next[0];
-        while (node && bytes_compare(node->entry.key, range.end) < 0 && add_to_page(page, node))
+        while (node && bytes_compare(node->entry.key, range.end) < 0 &&
+               add_to_page(reader, page, node))
             node = node->next[0];
     }
     return ST_OK;
@@ -206,6 +288,9 @@ struct store *store_open_memory(size_t size_limit)
                    .end = end,
                    .get = get,
                    .scan = scan,
+                   .pin = pin,
+                   .resume = resume,
+                   .unpin = unpin,
                    .room = room,
                    .no_room = "the in-memory store has reached its size limit",
                    .write = write_rows,

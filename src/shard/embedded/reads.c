@@ -94,6 +94,15 @@ enum status read_call(struct engine *engine, struct shard_call *call, bool may_b
     return status;
 }
 
+enum status read_pinned(struct engine *engine, struct view *view, struct shard_call *call)
+{
+    struct reader reader = {engine, call->scope, .may_block = true, .view = view, .pinned = true};
+    engine->begin(&reader);
+    enum status status = scan_rows(&reader, call);
+    engine->end(&reader);
+    return status;
+}
+
 enum status read_identity(struct engine *engine, struct scope *scope, uint32_t shard,
                           bool may_block, struct row *out)
 {

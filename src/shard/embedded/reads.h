@@ -19,6 +19,9 @@ enum status check_fence(struct reader *reader, uint32_t shard, struct stamp stam
 /* Answers a SHARD_GET or a SHARD_SCAN. */
 enum status read_call(struct engine *engine, struct shard_call *call, bool may_block);
 
+/* Answers a scan from a pinned view, whatever the fence. It blocks. */
+enum status read_pinned(struct engine *engine, struct view *view, struct shard_call *call);
+
 /* Reads a shard's identity row. */
 enum status read_identity(struct engine *engine, struct scope *scope, uint32_t shard,
                           bool may_block, struct row *out);

@@ -13,7 +13,7 @@
 #include "shard/embedded/group.h"
 #include "shard/embedded/handle.h"
 #include "shard/embedded/reads.h"
-#include "shard/embedded/workers.h"
+#include "shard/embedded/snapshots.h"
 
 struct store {
     struct engine *engine;
@@ -221,6 +221,12 @@ static void close_handle(struct shard *shard)
     free(handle);
 }
 
+static struct snapshot *new_snapshot(struct shard *shard)
+{
+    struct store *store = CONTAINER_OF(shard, struct handle, shard)->port->store;
+    return store_snapshot_new(store->engine, store->engine->writes_block ? &store->readers : NULL);
+}
+
 struct shard *store_shard(struct store *store, uint32_t id, struct loop *loop,
                           struct shard_guard *guard)
 {
@@ -231,7 +237,7 @@ struct shard *store_shard(struct store *store, uint32_t id, struct loop *loop,
         **link = (struct port){.store = store, .loop = loop, .edge.deliver = send_batch};
     }
     struct handle *handle = must_malloc(sizeof *handle);
-    *handle = (struct handle){{submit, close_handle, store}, id, *link, guard};
+    *handle = (struct handle){{submit, close_handle, store, new_snapshot}, id, *link, guard};
     handle->port->handle_count++;
     pthread_mutex_unlock(&store->lock);
     return &handle->shard;

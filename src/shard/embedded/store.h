@@ -21,7 +21,8 @@ enum status store_open_directory(struct scope *scope, const char *path, struct s
                                  bool may_create, struct store **out);
 
 /* Its calls end at once and it starts no thread, so it also runs under a simulator. Past
- * `size_limit`, commits that put rows outside the system table end ST_UNAVAILABLE. */
+ * `size_limit`, commits that put rows outside the system table and the catalog end ST_UNAVAILABLE.
+ */
 struct store *store_open_memory(size_t size_limit);
 
 /* A store is new until it is sealed. One left unsealed by a crash opens empty and new again. */

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "runtime/event_loop.h"
 #include "shard/postgres/reads.h"
+#include "shard/postgres/snapshot.h"
 #include "shard/postgres/writes.h"
 
 static void submit(struct shard *shard, struct shard_call *call)
@@ -56,7 +57,8 @@ struct shard *postgres_shard(const char *url, bool may_create, struct loop *loop
                              struct shard_guard *guard)
 {
     struct database *database = must_calloc(1, sizeof *database);
-    database->shard = (struct shard){.submit = submit, .close = close_database};
+    database->shard =
+        (struct shard){.submit = submit, .close = close_database, .snapshot = postgres_snapshot};
     database->url = memcpy(must_malloc(strlen(url) + 1), url, strlen(url) + 1);
     database->may_create = may_create;
     database->loop = loop;

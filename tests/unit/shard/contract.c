@@ -389,6 +389,8 @@ int contract_run(const char *name, const struct shard_factory *tested)
         CONTRACT_TEST(contract_opposite_absence_checks_never_both_pass),
         CONTRACT_TEST(contract_reads_see_whole_commits_in_order),
         CONTRACT_TEST(contract_no_stale_write_follows_a_fence),
+        CONTRACT_TEST(contract_a_snapshot_outlasts_every_change),
+        CONTRACT_TEST(contract_a_hold_lapses_and_says_so),
     };
     factory = tested;
     return cmocka_run_group_tests_name(name, tests, NULL, NULL);

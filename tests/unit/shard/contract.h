@@ -26,3 +26,5 @@ void contract_matches_a_model(void **state);
 void contract_opposite_absence_checks_never_both_pass(void **state);
 void contract_reads_see_whole_commits_in_order(void **state);
 void contract_no_stale_write_follows_a_fence(void **state);
+void contract_a_snapshot_outlasts_every_change(void **state);
+void contract_a_hold_lapses_and_says_so(void **state);

@@ -2,9 +2,13 @@
 
 #include "store_fixture.h"
 
+#include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/sendfile.h>
+#include <unistd.h>
 
 enum {
     ROWS_PER_CALL = 100
@@ -99,4 +103,50 @@ void fixture_check(struct probe *probe, size_t count)
             bytes_equal(scan.rows[number].value, probe_noise(probe, number, FIXTURE_VALUE_SIZE)));
     }
     probe_forget(probe);
+}
+
+static glob_t list(const struct fixture *fixture, const char *pattern)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", fixture->path, pattern);
+    glob_t files = {0};
+    glob(path, 0, NULL, &files);
+    return files;
+}
+
+void fixture_copy(const struct fixture *fixture, struct fixture *copy)
+{
+    glob_t files = list(fixture, "*");
+    int directory = open(copy->path, O_RDONLY | O_DIRECTORY);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        int from = open(files.gl_pathv[i], O_RDONLY);
+        if (from < 0)
+            continue; /* obsolete, and deleted in the background */
+        int to = openat(directory, basename(files.gl_pathv[i]), O_WRONLY | O_CREAT, 0644);
+        assert_true(sendfile(to, from, NULL, INT_MAX / 2) >= 0);
+        close(from);
+        close(to);
+    }
+    close(directory);
+    globfree(&files);
+}
+
+const char *fixture_find(const struct fixture *fixture, const char *pattern)
+{
+    static char path[PATH_MAX];
+    glob_t files = list(fixture, pattern);
+    snprintf(path, sizeof path, "%s", files.gl_pathc ? files.gl_pathv[files.gl_pathc - 1] : "");
+    globfree(&files);
+    return *path ? path : NULL;
+}
+
+size_t fixture_size(const struct fixture *fixture, const char *pattern)
+{
+    glob_t files = list(fixture, pattern);
+    size_t size = 0;
+    struct stat status;
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        size += stat(files.gl_pathv[i], &status) == 0 ? (size_t)status.st_size : 0;
+    globfree(&files);
+    return size;
 }

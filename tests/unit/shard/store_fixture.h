@@ -37,3 +37,12 @@ void fixture_fill(struct probe *probe, size_t first, size_t end);
 
 /* Asserts that the table starts with exactly those rows. */
 void fixture_check(struct probe *probe, size_t count);
+
+/* Copies the open store's files to a prepared fixture, as a crash would leave them. */
+void fixture_copy(const struct fixture *fixture, struct fixture *copy);
+
+/* The path of the last file whose name matches the pattern, or NULL. Valid until the next call. */
+const char *fixture_find(const struct fixture *fixture, const char *pattern);
+
+/* Of the files whose names match. */
+size_t fixture_size(const struct fixture *fixture, const char *pattern);

@@ -40,34 +40,19 @@ static void resize(struct budget_member *member, struct share share)
 
 static void begin(struct reader *reader)
 {
-    reader->view = view_acquire(database_of(reader->engine));
+    if (!reader->pinned)
+        reader->view = view_acquire(database_of(reader->engine));
 }
 
 static void end(struct reader *reader)
 {
-    view_release(database_of(reader->engine), reader->view);
+    if (!reader->pinned && reader->view)
+        view_release(database_of(reader->engine), reader->view);
 }
 
 static enum status seal(struct engine *engine, struct scope *scope)
 {
     return directory_seal(scope, &database_of(engine)->directory);
-}
-
-static void close_database(struct engine *engine)
-{
-    struct database *database = database_of(engine);
-    budget_leave(database->budget, &database->member);
-    rocksdb_disable_manual_compaction(database->rocks);
-    workers_destroy(&database->sweeper);
-    view_release(database, TAILQ_FIRST(&database->views));
-    /* So that the next start has no log to replay. If this fails, it replays one. */
-    if (!database->failed)
-        rocksdb_free(database_flush(database, true));
-    rocksdb_close(database->rocks);
-    rocksdb_writeoptions_destroy(database->synced);
-    cache_destroy(&database->cache);
-    directory_close(&database->directory);
-    free(database);
 }
 
 static enum status open_rocks(struct scope *scope, struct database *database)
@@ -77,7 +62,53 @@ static enum status open_rocks(struct scope *scope, struct database *database)
     rocksdb_options_t *options = options_new(database->budget->blocks, size);
     enum status status = recover(scope, database, options);
     rocksdb_options_destroy(options);
-    return status;
+    TRY(status);
+    workers_init(&database->sweeper, "cleave-sweep", 1);
+    cache_init(&database->cache);
+    budget_join(database->budget, &database->member);
+    view_publish(database, database->cache.generation);
+    return ST_OK;
+}
+
+static void close_rocks(struct database *database)
+{
+    if (!database->rocks)
+        return;
+    budget_leave(database->budget, &database->member);
+    rocksdb_disable_manual_compaction(database->rocks);
+    workers_destroy(&database->sweeper);
+    views_drain(database);
+    /* So that the next start has no log to replay. If this fails, it replays one. */
+    if (!*database->failure)
+        rocksdb_free(database_flush(database, true));
+    rocksdb_close(database->rocks);
+    database->rocks = NULL;
+    cache_destroy(&database->cache);
+}
+
+/* RocksDB 7.8 never writes again by itself once a full disk has refused part of its log. */
+static void mend(struct engine *engine)
+{
+    struct database *database = database_of(engine);
+    bool was_full = strstr(database->failure, "No space") || strstr(database->failure, "quota");
+    if (!was_full || time(NULL) == database->reopened_at || database_room(engine) == 0 ||
+        !views_withdraw(database))
+        return;
+    close_rocks(database);
+    struct scope scope = {0};
+    if (open_rocks(&scope, database) == ST_OK)
+        *database->failure = 0;
+    arena_free(&scope.arena);
+    database->reopened_at = time(NULL);
+}
+
+static void close_database(struct engine *engine)
+{
+    struct database *database = database_of(engine);
+    close_rocks(database);
+    rocksdb_writeoptions_destroy(database->synced);
+    directory_close(&database->directory);
+    free(database);
 }
 
 static void start(struct database *database)
@@ -87,9 +118,13 @@ static void start(struct database *database)
         .end = end,
         .get = database_get,
         .scan = database_scan,
+        .pin = view_pin,
+        .resume = view_resume,
+        .unpin = view_unpin,
         .room = database_room,
         .no_room = "the data directory's disk is full",
         .write = database_write,
+        .mend = mend,
         .seal = seal,
         .close = close_database,
         .is_new = database->directory.is_new,
@@ -97,11 +132,6 @@ static void start(struct database *database)
     };
     database->synced = rocksdb_writeoptions_create();
     rocksdb_writeoptions_set_sync(database->synced, true);
-    workers_init(&database->sweeper, "cleave-sweep", 1);
-    cache_init(&database->cache);
-    TAILQ_INIT(&database->views);
-    view_publish(database, database->cache.generation);
-    budget_join(database->budget, &database->member);
 }
 
 enum status store_open_directory(struct scope *scope, const char *path, struct store_budget *budget,
@@ -114,9 +144,11 @@ enum status store_open_directory(struct scope *scope, const char *path, struct s
         .directory = directory,
         .view_lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
         .view_ended = PTHREAD_COND_INITIALIZER,
+        .hold_ended = PTHREAD_COND_INITIALIZER,
         .budget = budget,
         .member.resize = resize,
     };
+    TAILQ_INIT(&database->views);
     enum status status = open_rocks(scope, database);
     if (status != ST_OK) {
         directory_close(&directory);

@@ -11,7 +11,7 @@
 #include "shard/embedded/rocksdb/budget.h"
 #include "shard/embedded/rocksdb/cache.h"
 #include "shard/embedded/rocksdb/directory.h"
-#include "shard/embedded/workers.h"
+#include "shard/workers.h"
 
 enum {
     VERSION_SIZE = sizeof(uint64_t)
@@ -30,11 +30,15 @@ struct view {
 struct database {
     struct engine engine;
     struct directory directory;
-    rocksdb_t *rocks;
+    rocksdb_t *rocks; /* NULL, with no view, if it could not be opened again */
 
     pthread_mutex_t view_lock;
     pthread_cond_t view_ended;
     TAILQ_HEAD(view_list, view) views; /* the latest first */
+    bool withdrawn;                    /* no reader gets a view */
+    size_t pins;
+    pthread_cond_t hold_ended;
+    struct timespec held_until; /* no view is published before then; zero if there is no hold */
 
     struct store_budget *budget;
     struct budget_member member;
@@ -42,7 +46,8 @@ struct database {
 
     /* The writer's. */
     rocksdb_writeoptions_t *synced;
-    bool failed; /* its last write did */
+    char failure[512]; /* why it can no longer write, or empty */
+    time_t reopened_at;
 
     struct workers sweeper;
     struct cache cache;
@@ -70,9 +75,20 @@ rocksdb_readoptions_t *read_options_new(const rocksdb_snapshot_t *snapshot, bool
 /* views.c */
 
 void view_publish(struct database *database, uint64_t generation);
+/* NULL while the views are withdrawn. */
 struct view *view_acquire(struct database *database);
 void view_release(struct database *database, struct view *view);
 void view_wait_for_older(struct database *database, uint64_t generation);
+
+/* Gives out no view until the next is published. False, with nothing done, if one is pinned. */
+bool views_withdraw(struct database *database);
+
+/* Waits until the readers of withdrawn views have ended. */
+void views_drain(struct database *database);
+
+struct view *view_pin(struct engine *engine, bool hold);
+bool view_resume(struct engine *engine, struct view *view);
+void view_unpin(struct engine *engine, struct view *view);
 
 /* read.c */
 

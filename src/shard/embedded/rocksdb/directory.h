@@ -1,7 +1,7 @@
 /* directory.h - a data directory's lock, and the files that Cleave keeps beside RocksDB's.
  *
- *   CLEAVE        one line: "cleave data format 1". It is named CLEAVE.new until the store is
- * sealed CLEAVE.mark   how far the database is known to have got: see `struct mark`
+ *   CLEAVE        one line: "cleave data format 1"; named CLEAVE.new until the store is sealed
+ *   CLEAVE.mark   how far the database is known to have got: see `struct mark`
  */
 #pragma once
 

@@ -2,6 +2,7 @@
 
 enum {
     BLOCK_CACHE_TIER = 1, /* RocksDB's kBlockCacheTier, which the C API does not name */
+    LOG_NOTHING = 6,      /* its NUM_INFO_LOG_LEVELS */
     /* A scan that meets more deleted and overwritten rows than this in a row leaves the loop. */
     INLINE_SKIPS_MAX = 4096,
 };
@@ -45,9 +46,10 @@ rocksdb_options_t *options_new(rocksdb_cache_t *blocks, size_t write_buffer_size
     rocksdb_options_set_avoid_unnecessary_blocking_io(options, true);
     rocksdb_options_set_max_file_opening_threads(options, 1);
 
-    rocksdb_options_set_info_log_level(options, 2 /* warnings */);
-    rocksdb_options_set_keep_log_file_num(options, 2);
-    rocksdb_options_set_max_log_file_size(options, 1 << 20);
+    /* RocksDB 7.8 aborts if it logs a line after one that a full disk refused. Its errors reach us
+     * through the calls that fail. */
+    rocksdb_options_set_info_log_level(options, LOG_NOTHING);
+    rocksdb_options_set_keep_log_file_num(options, 1);
     rocksdb_options_set_max_manifest_file_size(options, 16 << 20);
     rocksdb_options_set_manifest_preallocation_size(options, 64 << 10);
     rocksdb_options_set_stats_dump_period_sec(options, 0);

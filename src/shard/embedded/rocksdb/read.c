@@ -21,6 +21,15 @@ static enum status read_failed(struct reader *reader, char *error)
                 take_error(reader->scope, error));
 }
 
+static enum status check_open(struct reader *reader)
+{
+    if (reader->view)
+        return ST_OK;
+    return fail(reader->scope, ST_UNAVAILABLE,
+                "data directory %s is being opened again, after its disk was full",
+                database_of(reader->engine)->directory.path);
+}
+
 static enum status decode(struct reader *reader, bytes_t stored, struct row *row)
 {
     /* Where a get would have had to open a file, RocksDB says that it found an empty value. */
@@ -39,6 +48,7 @@ enum status database_get(struct reader *reader, struct row *row, bool with_value
 {
     struct database *database = database_of(reader->engine);
     const struct view *view = reader->view;
+    TRY(check_open(reader));
     struct arena *arena = with_value ? &reader->scope->arena : NULL;
     if (row_cache_get(&database->cache, view->generation, row, arena))
         return ST_OK;
@@ -94,10 +104,12 @@ enum status database_scan(struct reader *reader, struct cleave_key_range range, 
 {
     struct database *database = database_of(reader->engine);
     const struct view *view = reader->view;
-    if (run_cache_scan(&database->cache, view->generation, range, page))
+    TRY(check_open(reader));
+    if (!reader->pinned && run_cache_scan(&database->cache, view->generation, range, page))
         return ST_OK;
 
     rocksdb_readoptions_t *options = read_options_new(view->snapshot, reader->may_block);
+    rocksdb_readoptions_set_fill_cache(options, !reader->pinned);
     rocksdb_readoptions_set_iterate_lower_bound(options, range.start.data, range.start.size);
     rocksdb_readoptions_set_iterate_upper_bound(options, range.end.data, range.end.size);
     rocksdb_iterator_t *iterator = rocksdb_create_iterator(database->rocks, options);
@@ -108,7 +120,7 @@ enum status database_scan(struct reader *reader, struct cleave_key_range range, 
     enum status status = fill_page(reader, iterator, page);
     rocksdb_iter_destroy(iterator);
     rocksdb_readoptions_destroy(options);
-    if (status == ST_OK)
+    if (status == ST_OK && !reader->pinned)
         run_cache_offer(&database->cache, view->generation, range, page);
     return status;
 }

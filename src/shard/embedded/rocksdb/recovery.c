@@ -88,8 +88,9 @@ enum status recover(struct scope *scope, struct database *database, rocksdb_opti
 {
     const struct directory *directory = &database->directory;
     char *error = NULL;
-    rocksdb_options_set_create_if_missing(options, directory->is_new);
-    if (directory->is_new)
+    bool creates = directory->is_new && !*database->failure;
+    rocksdb_options_set_create_if_missing(options, creates);
+    if (creates)
         rocksdb_destroy_db(options, directory->path, &error);
     else
         TRY(check(scope, directory, options));

@@ -1,11 +1,12 @@
 /* Writes, and a full disk.
  *
  * Puts are refused while there is still space to flush, delete and drop. If the disk fills all the
- * same, the write that meets it is unknown, RocksDB stops writing, and later writes are refused.
- * RocksDB looks for space every five seconds, and then goes on. After any other failure of the
- * disk, writes are refused until the directory is opened again.
+ * same, the write that meets it is unknown. It may have left half a record in the log, where
+ * recovery would stop, so later writes are refused until the database is opened again: once there
+ * is space, or after any other failure of the disk, by a restart.
  */
 #include <endian.h>
+#include <stdio.h>
 
 #include "shard/embedded/rocksdb/database.h"
 
@@ -38,42 +39,29 @@ static void add_to_batch(rocksdb_writebatch_t *batch, const struct mutation *mut
     }
 }
 
-/* A failed write may have left half a record in the log, and recovery would stop there. So nothing
- * more goes in that log: a flush starts another, provided that there is something to flush. */
-static char *leave_failed_log(struct database *database)
+static enum status write_failed(struct database *database, struct scope *scope, enum status status)
 {
-    char *error = NULL;
-    rocksdb_writeoptions_t *unlogged = rocksdb_writeoptions_create();
-    rocksdb_writeoptions_disable_WAL(unlogged, true);
-    rocksdb_delete(database->rocks, unlogged, "", 0, &error);
-    rocksdb_writeoptions_destroy(unlogged);
-    return error ? error : database_flush(database, true);
-}
-
-static enum status write_failed(struct database *database, struct scope *scope, enum status status,
-                                char *error)
-{
-    database->failed = true;
     return fail(scope, status, "cannot write to data directory %s: %s", database->directory.path,
-                take_error(scope, error));
+                database->failure);
 }
 
 enum status database_write(struct engine *engine, struct scope *scope, const struct mutation *first)
 {
     struct database *database = database_of(engine);
-    char *error = database->failed ? leave_failed_log(database) : NULL;
-    if (error)
-        return write_failed(database, scope, ST_UNAVAILABLE, error);
-    database->failed = false;
+    if (*database->failure)
+        return write_failed(database, scope, ST_UNAVAILABLE);
 
+    char *error = NULL;
     rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
     struct buffer value = {.arena = &scope->arena};
     for (const struct mutation *mutation = first; mutation; mutation = mutation->next)
         add_to_batch(batch, mutation, &value);
     rocksdb_write(database->rocks, database->synced, batch, &error);
     rocksdb_writebatch_destroy(batch);
-    if (error)
-        return write_failed(database, scope, ST_UNKNOWN, error);
+    if (error) {
+        snprintf(database->failure, sizeof database->failure, "%s", take_error(scope, error));
+        return write_failed(database, scope, ST_UNKNOWN);
+    }
 
     directory_write_mark(&database->directory, mark_of(database->rocks));
     uint64_t generation = cache_apply(&database->cache, first);

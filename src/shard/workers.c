@@ -1,4 +1,4 @@
-#include "shard/embedded/workers.h"
+#include "shard/workers.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -35,7 +35,7 @@ struct merge {
     size_t window_spans;
     bool window_open;
     struct feed *feeds;
-    struct call *calls;   /* room for one to each feed */
+    struct call *calls; /* room for one to each feed */
     struct feed **heap; /* of the feeds that have a row; the first has the next */
     size_t heap_size;
     size_t feed_count;
@@ -56,6 +56,11 @@ struct merge *merge_open(struct work *work, const struct table *table,
                             .window_scope = scope_child(work->scope)};
     buffer_append(&merge->bound, request->reverse ? request->range.end : request->range.start);
     return merge;
+}
+
+void merge_close(struct merge *merge)
+{
+    arena_free(&merge->window_scope->arena);
 }
 
 const struct table *merge_table(const struct merge *merge)
@@ -123,8 +128,7 @@ static size_t row_limit(const struct merge *merge, const struct feed *feed)
     /* A caller that takes more than it said gets batches that double. */
     double left =
         (double)(merge->given_count < wanted ? wanted - merge->given_count : merge->given_count);
-    double share =
-        left * (double)(feed->taken + 1) / (double)(merge->taken + merge->feed_count);
+    double share = left * (double)(feed->taken + 1) / (double)(merge->taken + merge->feed_count);
     return (size_t)LEAST(LEAST(ceil(share + 1.5 * sqrt(share)), left), BATCH_ROWS_MAX);
 }
 
@@ -163,9 +167,9 @@ static void take_batch(struct merge *merge, struct feed *feed, const struct shar
     const struct table_move *move = merge->table->move;
     bool dirty = move && !range_empty(range_overlap(move->dirty, merge->window));
     feed_add(feed, batch, dirty ? &merge->table->map : NULL, merge->request.sieve);
-    if (feed->more && (merge->request.reverse
-                             ? !bytes_less(merge->window.start, buffer_bytes(&feed->resume))
-                             : !bytes_less(buffer_bytes(&feed->resume), merge->window.end)))
+    if (feed->more &&
+        (merge->request.reverse ? !bytes_less(merge->window.start, buffer_bytes(&feed->resume))
+                                : !bytes_less(buffer_bytes(&feed->resume), merge->window.end)))
         feed->more = false;
 }
 
@@ -195,8 +199,7 @@ static enum status fetch(struct merge *merge)
         task_yield(merge->work->task);
     struct call *calls = merge->calls;
     size_t count = 0;
-    for (struct feed *feed = merge->feeds; feed < merge->feeds + merge->feed_count;
-         feed++) {
+    for (struct feed *feed = merge->feeds; feed < merge->feeds + merge->feed_count; feed++) {
         if (feed->more && (feed->next == feed->end || tops_up(merge, feed)))
             calls[count++] = batch_call(merge, feed);
     }

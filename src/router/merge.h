@@ -31,6 +31,9 @@ struct merge *merge_open(struct work *work, const struct table *table,
 /* `out` is NULL at the end, and is valid until the next call. */
 enum status merge_next(struct merge *merge, const struct row **out);
 
+/* Frees the batches early. Nothing more may be asked of the merge. */
+void merge_close(struct merge *merge);
+
 /* The version of the table that the last row was read under. */
 const struct table *merge_table(const struct merge *merge);
 

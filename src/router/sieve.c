@@ -28,6 +28,14 @@ bool key_box_is_range(const struct key_box *box)
     return true;
 }
 
+size_t key_box_first_miss(const struct key_box *box, bytes_t key)
+{
+    size_t i = 0;
+    for (; i < box->count && range_holds(box->parts[i].range, key); i++)
+        key = bytes_skip(key, cleave_key_prefix(key, 1).size);
+    return i;
+}
+
 static void seek_past(bytes_t prefix, bool reverse, struct buffer *seek)
 {
     seek->size = 0;

@@ -22,6 +22,9 @@ struct cleave_key_range key_box_range(struct arena *arena, const struct key_box 
 /* Whether every key of that range is in the box. */
 bool key_box_is_range(const struct key_box *box);
 
+/* The first part of `key` that is outside its limits, or the box's count if there is none. */
+size_t key_box_first_miss(const struct key_box *box, bytes_t key);
+
 /* Its owner may narrow the boxes while it is in use. */
 struct sieve {
     const struct key_box *boxes; /* if there are any, a key must be in one */

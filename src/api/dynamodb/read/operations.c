@@ -1,5 +1,7 @@
 #include "api/dynamodb/read/operations.h"
 
 const struct operation query_operations[] = {
+    {"Query", run_query, RIGHT_READ},
+    {"Scan", run_scan, RIGHT_READ},
     {0},
 };

@@ -5,3 +5,6 @@
 
 /* Ends with a zeroed entry. */
 extern const struct operation query_operations[];
+
+enum status run_query(struct api_call *call);
+enum status run_scan(struct api_call *call);

@@ -1,0 +1,142 @@
+#include "api/dynamodb/read/reader.h"
+
+#include "router/items.h"
+
+enum {
+    POINTS_MAX = 100 /* items read by key at once, as in a batch */
+};
+
+enum status reader_limit_fanout(struct reader *reader)
+{
+    const struct key_plan *plan = &reader->plan;
+    size_t max_fanout = reader->source.table->settings.max_fanout;
+    if (max_fanout == 0 || (plan->count == 1 && plan->fixed >= reader->source.key->partition_count))
+        return ST_OK;
+    if (!reader->unpaged && (reader->limit || reader->items_wanted)) {
+        reader->max_fanout = max_fanout;
+        return ST_OK;
+    }
+    struct scope *scope = reader->work->scope;
+    struct shard_list shards = key_plan_cover(&scope->arena, plan, &reader->source.rows->map);
+    return fanout_check(scope, shards.count, max_fanout);
+}
+
+static size_t step_index(const struct reader *reader, size_t steps_before)
+{
+    return reader->reverse ? reader->plan.count - 1 - steps_before : steps_before;
+}
+
+static struct cleave_key_range range_left(const struct reader *reader)
+{
+    if (reader->after.size == 0)
+        return KEY_RANGE_ALL;
+    if (reader->reverse)
+        return (struct cleave_key_range){BYTES(""), reader->after};
+    return (struct cleave_key_range){key_successor(&reader->work->scope->arena, reader->after),
+                                     CLEAVE_KEY_END};
+}
+
+static bool reads_points(const struct reader *reader)
+{
+    const struct key_plan *plan = &reader->plan;
+    return plan->fixed == reader->source.rows->definition.key.count && plan->count <= POINTS_MAX &&
+           !source_is_index(&reader->source) && reader->after.size == 0 && !reader->trace &&
+           !reader->max_fanout;
+}
+
+static enum status read_points(struct reader *reader)
+{
+    struct arena *arena = &reader->work->scope->arena;
+    size_t count = reader->plan.count;
+    bytes_t *keys = ARENA_NEW(arena, bytes_t, count);
+    struct item *items = ARENA_NEW(arena, struct item, count);
+    for (size_t i = 0; i < count; i++)
+        keys[i] = reader->plan.steps[i].range.start;
+    reader->points = items;
+    return items_get(reader->work, reader->source.rows, keys, count, items);
+}
+
+static size_t rows_wanted(const struct reader *reader)
+{
+    uint64_t left = reader->limit ? reader->limit - reader->scanned_count : 0;
+    return reader->items_wanted && (left == 0 || reader->items_wanted < left) ? reader->items_wanted
+                                                                              : left;
+}
+
+static void open_step(struct reader *reader, const struct key_step *step)
+{
+    struct cleave_key_range range = range_overlap(step->range, range_left(reader));
+    if (range_empty(range))
+        return;
+    reader->sieve = (struct sieve){step->boxes,     step->seeks ? step->box_count : 0,
+                                   reader->segment, reader->source.key->partition_count,
+                                   reader->reverse, .scratch.arena = &reader->work->scope->arena};
+    struct merge_request request = {range,
+                                    reader->reverse,
+                                    SCAN_ROWS,
+                                    step->seeks || reader->segment ? &reader->sieve : NULL,
+                                    rows_wanted(reader),
+                                    reader->max_fanout,
+                                    reader->trace};
+    reader->merge = merge_open(reader->work, reader->source.rows, &request);
+}
+
+/* Sets `last`. */
+static enum status scan_one(struct reader *reader)
+{
+    for (;;) {
+        if (reader->merge) {
+            TRY(scan_next(reader->work, reader->merge, &reader->last));
+            if (item_exists(reader->last.item))
+                return ST_OK;
+            merge_close(reader->merge);
+            reader->merge = NULL;
+        }
+        reader->last = (struct scanned){0};
+        if (reader->steps_begun == reader->plan.count)
+            return ST_OK;
+        if (reader->steps_begun == 0 && reads_points(reader))
+            TRY(read_points(reader));
+        size_t index = step_index(reader, reader->steps_begun++);
+        const struct key_step *step = &reader->plan.steps[index];
+        if (!reader->points) {
+            open_step(reader, step);
+        } else if (item_exists(reader->points[index])) {
+            reader->last = (struct scanned){step->range.start, reader->points[index]};
+            return ST_OK;
+        }
+    }
+}
+
+static bool page_is_full(const struct reader *reader)
+{
+    return (reader->limit && reader->scanned_count == reader->limit) ||
+           (reader->scanned_size >= PAGE_SIZE_MAX && !reader->unpaged);
+}
+
+enum status reader_next(struct reader *reader, struct scanned *out)
+{
+    while (!page_is_full(reader)) {
+        TRY(scan_one(reader));
+        struct item item = reader->last.item;
+        if (!item_exists(item))
+            break;
+        reader->scanned_count++;
+        reader->scanned_size += item.size;
+        if (!reader->filter || condition_holds(reader->filter, item.attributes)) {
+            *out = reader->last;
+            return ST_OK;
+        }
+    }
+    *out = (struct scanned){0};
+    return ST_OK;
+}
+
+void reader_charge(const struct reader *reader, struct capacity *capacity)
+{
+    const struct source *source = &reader->source;
+    capacity_charge(
+        capacity, (struct charge){source->table->definition.name, source->index_name, source->local,
+                                  capacity_read_units(reader->scanned_size, reader->consistent),
+                                  .write_units = 0});
+}

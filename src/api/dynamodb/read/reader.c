@@ -53,7 +53,7 @@ static enum status read_points(struct reader *reader)
     for (size_t i = 0; i < count; i++)
         keys[i] = reader->plan.steps[i].range.start;
     reader->points = items;
-    return items_get(reader->work, reader->source.rows, keys, count, items);
+    return items_get(reader->work, reader->source.rows, keys, count, reader->consistent, items);
 }
 
 static size_t rows_wanted(const struct reader *reader)
@@ -81,6 +81,12 @@ static void open_step(struct reader *reader, const struct key_step *step)
     reader->merge = merge_open(reader->work, reader->source.rows, &request);
 }
 
+static double read_units(const struct reader *reader)
+{
+    return reader->earlier_units +
+           capacity_read_units(reader->scanned_size - reader->earlier_size, reader->consistent);
+}
+
 /* Sets `last`. */
 static enum status scan_one(struct reader *reader)
 {
@@ -97,6 +103,10 @@ static enum status scan_one(struct reader *reader)
             return ST_OK;
         if (reader->steps_begun == 0 && reads_points(reader))
             TRY(read_points(reader));
+        if (reader->steps_begun > 0) {
+            reader->earlier_units = read_units(reader);
+            reader->earlier_size = reader->scanned_size;
+        }
         size_t index = step_index(reader, reader->steps_begun++);
         const struct key_step *step = &reader->plan.steps[index];
         if (!reader->points) {
@@ -135,8 +145,6 @@ enum status reader_next(struct reader *reader, struct scanned *out)
 void reader_charge(const struct reader *reader, struct capacity *capacity)
 {
     const struct source *source = &reader->source;
-    capacity_charge(
-        capacity, (struct charge){source->table->definition.name, source->index_name, source->local,
-                                  capacity_read_units(reader->scanned_size, reader->consistent),
-                                  .write_units = 0});
+    capacity_charge(capacity, (struct charge){source->table->definition.name, source->index_name,
+                                              source->local, read_units(reader), .write_units = 0});
 }

@@ -32,6 +32,8 @@ struct reader {
     struct scanned last; /* scanned; absent once the plan has been read to its end */
 
     size_t steps_begun;
+    double earlier_units; /* DynamoDB charges each step as a read of its own */
+    size_t earlier_size;
     struct merge *merge;
     struct sieve sieve;
     const struct item *points; /* each step's item, if they were read by key */

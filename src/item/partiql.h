@@ -14,20 +14,6 @@
  *              IS [NOT] MISSING or NULL or a type's name, and the functions of conditions
  *   value      'text', 1.5e3, TRUE, FALSE, NULL, [list], {'a': map}, <<set>>, ?
  *
- * Running a statement:
- *
- * 1. partiql_parse, then look up `table` and `index`.
- * 2. INSERT: check `item` as PutItem does, and put it if it is absent (DuplicateItemException).
- * 3. Otherwise, partiql_plan with the key of the table or index. Refuse a term whose value has
- *    another type than its key attribute.
- * 4. SELECT: refuse what partiql_extension names, on a plain table. Turn each alternative into a
- *    range of keys, merge those that overlap, read them, keep the items for which `where` holds,
- *    sort by `order`, stop at `limit`, and shape each with partiql_project.
- * 5. UPDATE, DELETE and EXISTS: partiql_single_key names the item, and `where` is the condition.
- *    An absent item fails UPDATE and EXISTS, while DELETE then succeeds and does nothing. Refuse
- *    an `update` that changes a key attribute (update_changes). EXISTS belongs in a transaction,
- *    and needs a plan that is `filtered`.
- *
  * Everything lives in the scope's arena or borrows the text and the parameters, and never changes.
  */
 #pragma once
@@ -149,6 +135,12 @@ struct partiql_plan partiql_plan(struct arena *arena, const struct condition *wh
  * message for writes, if it does not name exactly one. */
 enum status partiql_single_key(struct scope *scope, const struct partiql_plan *plan,
                                const struct partiql_key *key, bytes_t *out);
+
+/* The condition under which a write or EXISTS holds, or NULL. INSERT needs the item to be absent,
+ * and DELETE lets it be. It takes over the statement's `where`, which can no longer be used. */
+enum status partiql_write_condition(struct scope *scope, const struct partiql_statement *statement,
+                                    const struct partiql_plan *plan, const struct partiql_key *key,
+                                    const struct condition **out);
 
 /* Names, for a message, a part of the statement that only Cleave accepts; NULL if there is none.
  * DynamoDB has no EXPLAIN or LIMIT, and orders only by key attributes, in known partition keys. */

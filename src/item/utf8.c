@@ -1,5 +1,7 @@
 #include "item/utf8.h"
 
+#include "base/buffer.h"
+
 static bool is_continuation(char byte)
 {
     return ((uint8_t)byte & 0xc0) == 0x80;
@@ -37,4 +39,18 @@ size_t utf8_utf16_length(bytes_t text)
     for (size_t i = 0; i < text.size; i++)
         length += !is_continuation(text.data[i]) + ((uint8_t)text.data[i] >= 0xf0);
     return length;
+}
+
+bytes_t utf8_repair(struct arena *arena, bytes_t text)
+{
+    if (utf8_valid(text))
+        return text;
+    struct buffer valid = {.arena = arena};
+    while (text.size > 0) {
+        bytes_t character = {text.data, utf8_character_size(text.data[0])};
+        bool whole = character.size <= text.size && utf8_valid(character);
+        buffer_append(&valid, whole ? character : BYTES("\xef\xbf\xbd"));
+        text = bytes_skip(text, whole ? character.size : 1);
+    }
+    return buffer_bytes(&valid);
 }

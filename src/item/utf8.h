@@ -1,7 +1,7 @@
 /* utf8.h - what items and expressions need to know about text. */
 #pragma once
 
-#include "base/bytes.h"
+#include "base/arena.h"
 
 /* The size of the character that `lead` starts, in valid text. */
 static inline size_t utf8_character_size(char lead)
@@ -14,3 +14,6 @@ bool utf8_valid(bytes_t text);
 
 /* The length of valid text in UTF-16 code units, which is how DynamoDB's size() counts. */
 size_t utf8_utf16_length(bytes_t text);
+
+/* `text` itself if it is valid; otherwise a copy with U+FFFD for each byte that is not. */
+bytes_t utf8_repair(struct arena *arena, bytes_t text);

@@ -1,23 +1,12 @@
 #include "router/trace.h"
 
-struct timed_call {
-    struct work *work;
-    struct call *call;
-    size_t *running;
-    uint64_t time_us;
-};
+#include "runtime/together.h"
 
-static void run_timed(struct task *task, void *argument)
-{
-    struct timed_call *timed = argument;
-    struct work work = work_within(timed->work, timed->call->op.scope);
-    work.task = task;
-    uint64_t start_us = work_now_us(&work);
-    (void)calls_run(&work, timed->call, 1);
-    timed->time_us = work_now_us(&work) - start_us;
-    if (--*timed->running == 0)
-        task_wake(timed->work->task);
-}
+struct timing {
+    struct work *work;
+    struct trace *trace;
+    struct call *calls;
+};
 
 static struct shard_trace *trace_of(struct arena *arena, struct trace *trace, uint32_t shard)
 {
@@ -30,24 +19,23 @@ static struct shard_trace *trace_of(struct arena *arena, struct trace *trace, ui
     return added;
 }
 
+static void run_timed(struct task *task, size_t index, void *context)
+{
+    struct timing *timing = context;
+    struct call *call = &timing->calls[index];
+    struct arena *arena = &timing->work->scope->arena;
+    struct work work = work_within(timing->work, call->op.scope);
+    work.task = task;
+    trace_of(arena, timing->trace, call->link->site.id)->calls++;
+    uint64_t start_us = work_now_us(&work);
+    enum status status = calls_run(&work, call, 1);
+    struct shard_trace *shard = trace_of(arena, timing->trace, call->link->site.id);
+    shard->time_us += work_now_us(&work) - start_us;
+    shard->rows_read += status == ST_OK ? call->op.scan.count : 0;
+}
+
+/* A task that waits for several calls cannot tell when each ended, so each gets its own. */
 void trace_scans(struct work *work, struct trace *trace, struct call *calls, size_t count)
 {
-    struct arena scratch = {0};
-    struct timed_call *timed = ARENA_NEW(&scratch, struct timed_call, count);
-    size_t running = count;
-    /* A task that waits for several calls cannot tell when each ended, so each gets its own. */
-    for (size_t i = 0; i < count; i++) {
-        timed[i] = (struct timed_call){work, &calls[i], &running, 0};
-        if (!task_start(task_loop(work->task), run_timed, &timed[i]))
-            run_timed(work->task, &timed[i]);
-    }
-    while (running > 0)
-        task_park(work->task);
-    for (size_t i = 0; i < count; i++) {
-        struct shard_trace *shard = trace_of(&work->scope->arena, trace, calls[i].link->site.id);
-        shard->calls++;
-        shard->rows_read += calls[i].op.status == ST_OK ? calls[i].op.scan.count : 0;
-        shard->time_us += timed[i].time_us;
-    }
-    arena_free(&scratch);
+    tasks_together(work->task, count, run_timed, &(struct timing){work, trace, calls});
 }

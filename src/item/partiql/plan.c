@@ -223,6 +223,22 @@ enum status partiql_single_key(struct scope *scope, const struct partiql_plan *p
     return ST_OK;
 }
 
+enum status partiql_write_condition(struct scope *scope, const struct partiql_statement *statement,
+                                    const struct partiql_plan *plan, const struct partiql_key *key,
+                                    const struct condition **out)
+{
+    bool deletes = statement->verb == PARTIQL_DELETE;
+    *out = deletes ? NULL : statement->where;
+    if (deletes ? !plan->filtered : statement->verb != PARTIQL_INSERT)
+        return ST_OK;
+    struct arena *arena = &scope->arena;
+    struct node *root = node_of(arena, NODE_NOT_EXISTS,
+                                node_of_path(arena, path_of_name(arena, key->names[0])), NULL);
+    if (deletes)
+        root = node_of(arena, NODE_OR, root, (struct node *)statement->where->root);
+    return condition_make(scope, root, out);
+}
+
 const char *partiql_extension(const struct partiql_statement *statement,
                               const struct partiql_plan *plan, const struct partiql_key *key)
 {

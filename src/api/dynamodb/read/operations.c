@@ -3,5 +3,7 @@
 const struct operation query_operations[] = {
     {"Query", run_query, RIGHT_READ},
     {"Scan", run_scan, RIGHT_READ},
+    {"ExecuteStatement", execute_statement, RIGHT_READ},
+    {"BatchExecuteStatement", batch_execute_statement, RIGHT_READ},
     {0},
 };

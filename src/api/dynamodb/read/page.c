@@ -72,7 +72,8 @@ enum status page_open_source(struct page *page)
 {
     struct scope *scope = page->call->work->scope;
     struct source *source = &page->reader.source;
-    TRY(source_open(page->call, page->table_name, page->index_name, source));
+    TRY(source_open(page->call, page->table_name, source));
+    TRY(source_use_index(page->call, page->index_name, source));
     if (source_is_index(source) && !source->local && page->reader.consistent)
         return fail(scope, ST_INVALID,
                     "Consistent reads are not supported on global secondary indexes");

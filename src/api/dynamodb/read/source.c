@@ -6,15 +6,26 @@
 
 #define BAD_START "The provided starting key is invalid"
 
-enum status source_open(struct api_call *call, bytes_t table_name, bytes_t index_name,
-                        struct source *out)
+enum status source_open(struct api_call *call, bytes_t table_name, struct source *out)
 {
     const struct table *table;
     TRY(table_named(call, table_name, &table));
-    *out = (struct source){table, table, &table->definition.key, index_name, false};
-    if (source_is_index(out))
+    *out = (struct source){.table = table, .rows = table, .key = &table->definition.key};
+    return ST_OK;
+}
+
+bool source_has_index(const struct source *source, bytes_t name)
+{
+    (void)source;
+    (void)name;
+    return false;
+}
+
+enum status source_use_index(struct api_call *call, bytes_t name, struct source *source)
+{
+    if (name.size > 0 && !source_has_index(source, name))
         return fail(call->work->scope, ST_INVALID,
-                    "The table does not have the specified index: %.*s", BYTES_ARG(index_name));
+                    "The table does not have the specified index: %.*s", BYTES_ARG(name));
     return ST_OK;
 }
 

@@ -18,9 +18,14 @@ static inline bool source_is_index(const struct source *source)
     return source->index_name.size > 0;
 }
 
-/* ST_INVALID if the table has no such index, or it cannot be read yet. */
-enum status source_open(struct api_call *call, bytes_t table_name, bytes_t index_name,
-                        struct source *out);
+/* Makes the table itself the source. */
+enum status source_open(struct api_call *call, bytes_t table_name, struct source *out);
+
+bool source_has_index(const struct source *source, bytes_t name);
+
+/* Does nothing if `name` is empty. ST_INVALID if there is no such index, or it cannot be read yet.
+ */
+enum status source_use_index(struct api_call *call, bytes_t name, struct source *source);
 
 /* The stored key for an ExclusiveStartKey's attributes. */
 enum status source_start_key(struct scope *scope, const struct source *source, bytes_t attributes,

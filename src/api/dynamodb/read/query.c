@@ -1,5 +1,5 @@
+#include "api/dynamodb/read/listing.h"
 #include "api/dynamodb/read/operations.h"
-#include "api/dynamodb/read/page.h"
 #include "item/legacy.h"
 
 #define NOT_SUPPORTED "Query key condition not supported"
@@ -9,30 +9,31 @@ static const struct expression_members members = {
     .expressions = {"ProjectionExpression", "FilterExpression", "KeyConditionExpression"},
     .valued = {"FilterExpression", "KeyConditionExpression"}};
 
-static enum status read_members(struct page *page, struct api_call *call)
+static enum status read_members(struct listing *listing, struct api_call *call)
 {
     struct checks checks = {.scope = call->work->scope};
     struct param request = param_root(&checks, call->request);
-    TRY(page_begin(page, call, &request));
+    TRY(listing_begin(listing, call, &request));
     struct param limit = param_get(&request, "Limit", JSON_INTEGER);
     if (limit.json && limit.json->integer < 1)
         checks_refuse_at(&checks, "Limit", "Member must have value greater than or equal to 1");
-    page->reader.limit = json_unsigned(limit.json);
+    listing->reader.limit = json_unsigned(limit.json);
     struct param forward = param_get(&request, "ScanIndexForward", JSON_BOOLEAN);
-    page->reader.reverse = forward.json && !forward.json->boolean;
+    listing->reader.reverse = forward.json && !forward.json->boolean;
     return checks_verdict(&checks);
 }
 
-static enum status read_conditions(struct page *page, struct key_condition *out)
+static enum status read_conditions(struct listing *listing, struct key_condition *out)
 {
-    struct scope *scope = page->call->work->scope;
+    struct scope *scope = listing->call->work->scope;
     struct expressions expressions;
-    TRY(expressions_begin(scope, page->call->request, &members, &expressions));
-    TRY(page_read_plain(page, "QueryFilter"));
+    TRY(expressions_begin(scope, listing->call->request, &members, &expressions));
+    TRY(listing_read_plain(listing, "QueryFilter"));
     const struct json *text = expressions_text(&expressions, "KeyConditionExpression");
-    TRY(text ? key_condition_parse(scope, expressions.placeholders, text->string, out)
-             : legacy_key_conditions(scope, json_get(page->call->request, "KeyConditions"), out));
-    return page_read_expressions(page, &expressions);
+    TRY(text
+            ? key_condition_parse(scope, expressions.placeholders, text->string, out)
+            : legacy_key_conditions(scope, json_get(listing->call->request, "KeyConditions"), out));
+    return listing_read_expressions(listing, &expressions);
 }
 
 static enum status refuse_missing(struct scope *scope, const struct key_attribute *attribute)
@@ -100,15 +101,16 @@ static enum status check_start(struct scope *scope, const struct reader *reader)
                     : "does not match the range key predicate");
 }
 
-static enum status check_filter(const struct page *page)
+static enum status check_filter(const struct listing *listing)
 {
-    const struct key_schema *key = page->reader.source.key;
-    for (size_t i = 0; page->reader.filter && i < key->count; i++) {
-        if (condition_mentions(page->reader.filter, key->attributes[i].name))
+    const struct key_schema *key = listing->reader.source.key;
+    for (size_t i = 0; listing->reader.filter && i < key->count; i++) {
+        if (condition_mentions(listing->reader.filter, key->attributes[i].name))
             return fail(
-                page->call->work->scope, ST_INVALID,
+                listing->call->work->scope, ST_INVALID,
                 "%s can only contain non-primary key attributes: Primary key attribute: %.*s",
-                json_get(page->call->request, "QueryFilter") ? "QueryFilter" : "Filter Expression",
+                json_get(listing->call->request, "QueryFilter") ? "QueryFilter"
+                                                                : "Filter Expression",
                 BYTES_ARG(key->attributes[i].name));
     }
     return ST_OK;
@@ -117,12 +119,12 @@ static enum status check_filter(const struct page *page)
 enum status run_query(struct api_call *call)
 {
     struct scope *scope = call->work->scope;
-    struct page page;
-    struct reader *reader = &page.reader;
+    struct listing listing;
+    struct reader *reader = &listing.reader;
     struct key_condition condition;
-    TRY(read_members(&page, call));
-    TRY(read_conditions(&page, &condition));
-    enum status opened = page_open_source(&page);
+    TRY(read_members(&listing, call));
+    TRY(read_conditions(&listing, &condition));
+    enum status opened = listing_open_source(&listing);
     const struct table *table = reader->source.table;
     if (condition.count == 0 && (table ? !table->settings.extended : opened == ST_NOT_FOUND))
         return fail(
@@ -134,7 +136,7 @@ enum status run_query(struct api_call *call)
     struct partiql_alternative terms = {condition.terms, condition.count};
     TRY(key_plan_make(scope, reader->source.key, &terms, 1, &reader->plan));
     TRY(check_start(scope, reader));
-    TRY(check_filter(&page));
+    TRY(check_filter(&listing));
     TRY(reader_limit_fanout(reader));
-    return page_answer(&page);
+    return listing_answer(&listing);
 }

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
+#include "api/dynamodb/read/listing.h"
 #include "api/dynamodb/read/operations.h"
-#include "api/dynamodb/read/page.h"
 
 enum {
     SEGMENTS_MAX = 1000000
@@ -18,19 +18,19 @@ struct segment {
     uint32_t total;
 };
 
-static enum status read_members(struct page *page, struct api_call *call, struct segment *out)
+static enum status read_members(struct listing *listing, struct api_call *call, struct segment *out)
 {
     struct scope *scope = call->work->scope;
     struct checks checks = {.scope = scope};
     struct param request = param_root(&checks, call->request);
-    TRY(page_begin(page, call, &request));
+    TRY(listing_begin(listing, call, &request));
     struct param total = param_get(&request, "TotalSegments", JSON_INTEGER);
     param_range(&total, 1, SEGMENTS_MAX);
     struct param index = param_get(&request, "Segment", JSON_INTEGER);
     param_range(&index, 0, SEGMENTS_MAX - 1);
     struct param limit = param_get(&request, "Limit", JSON_INTEGER);
     param_range(&limit, 1, INT32_MAX);
-    page->reader.limit = json_unsigned(limit.json);
+    listing->reader.limit = json_unsigned(limit.json);
     TRY(checks_verdict(&checks));
 
     if (index.json && !total.json)
@@ -70,19 +70,19 @@ static enum status check_start(struct scope *scope, const struct reader *reader,
 enum status run_scan(struct api_call *call)
 {
     struct scope *scope = call->work->scope;
-    struct page page;
-    struct reader *reader = &page.reader;
+    struct listing listing;
+    struct reader *reader = &listing.reader;
     struct segment segment;
     struct expressions expressions;
-    TRY(read_members(&page, call, &segment));
+    TRY(read_members(&listing, call, &segment));
     TRY(expressions_begin(scope, call->request, &members, &expressions));
-    TRY(page_read_plain(&page, "ScanFilter"));
-    TRY(page_read_expressions(&page, &expressions));
-    TRY(page_open_source(&page));
+    TRY(listing_read_plain(&listing, "ScanFilter"));
+    TRY(listing_read_expressions(&listing, &expressions));
+    TRY(listing_open_source(&listing));
     TRY(check_start(scope, reader, segment));
     struct cleave_hash_range hashes = cleave_hash_part(segment.index, segment.total);
     reader->segment = segment.total > 1 ? &hashes : NULL;
     TRY(key_plan_make(scope, reader->source.key, &(struct partiql_alternative){0}, 1,
                       &reader->plan));
-    return page_answer(&page);
+    return listing_answer(&listing);
 }

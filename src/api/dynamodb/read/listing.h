@@ -1,4 +1,4 @@
-/* page.h - what Query and Scan have in common: most of the request, and all of the answer. */
+/* listing.h - what Query and Scan have in common: most of the request, and all of the answer. */
 #pragma once
 
 #include "api/dynamodb/read/reader.h"
@@ -13,7 +13,7 @@ enum selection {
     SELECT_DEFAULT,
 };
 
-struct page {
+struct listing {
     struct api_call *call;
     bytes_t table_name;
     bytes_t index_name;
@@ -28,17 +28,18 @@ struct page {
 /* These go in this order, with the operation's own steps between them. */
 
 /* Reads the common members but Limit. The caller asks for the verdict. */
-enum status page_begin(struct page *page, struct api_call *call, const struct param *request);
+enum status listing_begin(struct listing *listing, struct api_call *call,
+                          const struct param *request);
 
 /* Reads the legacy parameters and ExclusiveStartKey. `filter_member` is the legacy filter's name.
  */
-enum status page_read_plain(struct page *page, const char *filter_member);
+enum status listing_read_plain(struct listing *listing, const char *filter_member);
 
 /* Reads the filter and the projection, and ends the expressions. */
-enum status page_read_expressions(struct page *page, struct expressions *expressions);
+enum status listing_read_expressions(struct listing *listing, struct expressions *expressions);
 
 /* Finds the table or index, and checks the request against it. */
-enum status page_open_source(struct page *page);
+enum status listing_open_source(struct listing *listing);
 
 /* Reads by the reader's plan, and writes the reply. */
-enum status page_answer(struct page *page);
+enum status listing_answer(struct listing *listing);

@@ -9,10 +9,9 @@ static enum status item_of_row(struct scope *scope, const struct row *row, struc
     return row->version == VERSION_ABSENT ? ST_OK : item_from_row(scope, row->value, out);
 }
 
-enum status items_get(struct work *work, const struct table *table, const bytes_t *keys,
-                      size_t count, bool consistent, struct item *out)
+static enum status read_items(struct work *work, const struct table *table, const bytes_t *keys,
+                              size_t count, struct item *out)
 {
-    (void)consistent;
     struct row_op *ops = arena_alloc(&work->scope->arena, count * sizeof *ops);
     for (size_t i = 0; i < count; i++)
         ops[i] = (struct row_op){table, .change.row.key = keys[i]};
@@ -20,6 +19,15 @@ enum status items_get(struct work *work, const struct table *table, const bytes_
     for (size_t i = 0; i < count; i++)
         TRY(item_of_row(work->scope, &ops[i].change.row, &out[i]));
     return ST_OK;
+}
+
+enum status items_get(struct work *work, const struct table *table, const bytes_t *keys,
+                      size_t count, bool consistent, struct item *out)
+{
+    for (size_t i = 0; i < count; i++)
+        heat_note(work, table, keys[i], HEAT_GET);
+    return count == 1 ? shared_read(work, table, *keys, consistent, read_items, out)
+                      : read_items(work, table, keys, count, out);
 }
 
 static bool must_read(const struct write *write)
@@ -58,13 +66,6 @@ static struct row_op storing(struct work *work, const struct table *table, bytes
     return op;
 }
 
-static struct item copy_item(struct arena *arena, struct item item)
-{
-    if (item_exists(item))
-        item.attributes = arena_copy(arena, item.attributes);
-    return item;
-}
-
 static enum status try_batch(struct work *work, const struct table **table, struct writer *leader)
 {
     bool reads = false;
@@ -84,7 +85,7 @@ static enum status try_batch(struct work *work, const struct table **table, stru
         /* Each result must outlast the other writers' scopes. */
         struct scope *scope = writer->work->scope;
         bool keeps = writer != leader && must_read(writer->write);
-        writer->status = apply(scope, writer->write, keeps ? copy_item(&scope->arena, item) : item);
+        writer->status = apply(scope, writer->write, keeps ? item_copy(&scope->arena, item) : item);
         item = writer->status == ST_OK ? writer->write->after : item;
         if (writer != leader && !keeps)
             writer->write->before = (struct item){0};
@@ -127,6 +128,7 @@ static bytes_t queue_key(struct arena *arena, const struct table *table, bytes_t
 enum status items_write(struct work *work, const struct table *table, struct write *write)
 {
     TRY(grant_check_write(work->scope, work->grant));
+    heat_note(work, table, write->key, HEAT_WRITE);
     struct write_queues *queues = work->router->node->write_queues;
     struct writer writer = {work, .write = write};
     if (write_queue_join(queues, &writer, queue_key(&work->scope->arena, table, write->key))) {
@@ -169,6 +171,8 @@ enum status items_write_batch(struct work *work, const struct table *table, stru
                               size_t count)
 {
     TRY(grant_check_write(work->scope, work->grant));
+    for (size_t i = 0; i < count; i++)
+        heat_note(work, table, writes[i].key, HEAT_WRITE);
     struct write **left = arena_alloc(&work->scope->arena, count * sizeof *left);
     for (unsigned attempt = 0;; attempt++) {
         size_t left_count = 0;

@@ -17,6 +17,7 @@ struct node {
     uint64_t deadline_us;          /* how long a request may take */
     void (*log)(const char *line); /* for an operator; never given items */
     struct write_queues *write_queues;
+    struct heat *heat;
 };
 
 /* Completes a node whose public members are set. */

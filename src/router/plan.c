@@ -81,11 +81,70 @@ struct cleave_map plan_first(struct arena *arena, const struct table *table, str
     return map_finish(&builder, table->definition.key.partition_count);
 }
 
+/* `layout`, but with the shift's hashes on its shard. */
+static const struct cleave_layout *
+shift_slices(struct arena *arena, const struct cleave_layout *layout, const struct shift *shift)
+{
+    uint64_t first = shift_hash_of_bound(shift->range.start);
+    uint64_t end = shift_hash_of_bound(shift->range.end);
+    struct cleave_slice *slices = ARENA_NEW(arena, struct cleave_slice, layout->slice_count + 2);
+    size_t count = 0;
+    for (size_t i = 0; i < layout->slice_count && layout->slices[i].first < first; i++)
+        slices[count++] = layout->slices[i];
+    slices[count++] = (struct cleave_slice){first, shift->shard};
+    if (!bytes_equal(shift->range.end, SHIFT_HASHES_END)) {
+        slices[count++] = (struct cleave_slice){
+            end, cleave_slices_route(layout->slices, layout->slice_count, end)};
+        for (size_t i = 0; i < layout->slice_count; i++) {
+            if (layout->slices[i].first > end)
+                slices[count++] = layout->slices[i];
+        }
+    }
+    struct cleave_layout *shifted = ARENA_NEW(arena, struct cleave_layout, 1);
+    *shifted = (struct cleave_layout){layout->hashed, layout->function, slices, count};
+    return shifted;
+}
+
+bool shift_applies(const struct shift *shift, struct members members, const struct cleave_map *base)
+{
+    return shift->hashed == (base->spans->layout->hashed != CLEAVE_HASHED_NOTHING) &&
+           members_index(members, shift->shard) < members.count;
+}
+
+size_t members_index(struct members members, uint32_t shard)
+{
+    size_t index = 0;
+    while (index < members.count && members.list[index].shard != shard)
+        index++;
+    return index;
+}
+
+struct cleave_map plan_shifted(struct arena *arena, const struct table *table,
+                               struct members members, const struct cleave_map *base)
+{
+    struct cleave_map map = *base;
+    for (size_t i = 0; i < table->remedies.shift_count; i++) {
+        const struct shift *shift = &table->remedies.shifts[i];
+        if (!shift_applies(shift, members, base))
+            continue;
+        if (shift->hashed) {
+            map = map_of_layout(arena, table, shift_slices(arena, map.spans->layout, shift));
+        } else {
+            struct cleave_map lent =
+                map_of_layout(arena, table, layout_of_shard(arena, shift->shard));
+            map = map_patch(arena, &map, shift->range, &lent);
+        }
+    }
+    return map;
+}
+
 struct cleave_map plan_salted(struct arena *arena, const struct table *table,
                               struct members members, const struct cleave_map *base)
 {
-    if (table->salt_count == 0)
-        return *base;
+    const struct remedies *remedies = &table->remedies;
+    struct cleave_map shifted = plan_shifted(arena, table, members, base);
+    if (remedies->salt_count == 0)
+        return shifted;
     const struct cleave_layout *previous = NULL;
     for (size_t i = 0; i < table->map.span_count; i++) {
         if (table->map.spans[i].layout->hashed == CLEAVE_HASHED_WHOLE_KEY)
@@ -96,11 +155,12 @@ struct cleave_map plan_salted(struct arena *arena, const struct table *table,
         map_of_layout(arena, table, place(arena, shape, salt_placement, previous, members));
     struct map_builder builder = {.arena = arena};
     bytes_t from = BYTES("");
-    for (const struct salt *salt = table->salts; salt < table->salts + table->salt_count; salt++) {
-        map_add_part(&builder, base, (struct cleave_key_range){from, salt->range.start});
-        map_add_part(&builder, &spread, salt->range);
-        from = salt->range.end;
+    for (size_t i = 0; i < remedies->salt_count; i++) {
+        struct cleave_key_range range = remedies->salts[i].range;
+        map_add_part(&builder, &shifted, (struct cleave_key_range){from, range.start});
+        map_add_part(&builder, &spread, range);
+        from = range.end;
     }
-    map_add_part(&builder, base, (struct cleave_key_range){from, CLEAVE_KEY_END});
+    map_add_part(&builder, &shifted, (struct cleave_key_range){from, CLEAVE_KEY_END});
     return map_finish(&builder, base->partition_parts);
 }

@@ -23,6 +23,17 @@ struct cleave_map plan_hashed(struct arena *arena, const struct table *table,
 struct cleave_map plan_first(struct arena *arena, const struct table *table,
                              struct members members);
 
-/* `base` with the table's salts laid over it. */
+/* The shard's place among the members, or their count if it is none of them. */
+size_t members_index(struct members members, uint32_t shard);
+
+/* A shift lapses when its shard leaves, or the table changes between hashes and ranges. */
+bool shift_applies(const struct shift *shift, struct members members,
+                   const struct cleave_map *base);
+
+/* `base` with the table's shifts laid over it. */
+struct cleave_map plan_shifted(struct arena *arena, const struct table *table,
+                               struct members members, const struct cleave_map *base);
+
+/* The same, with its salts laid over those. */
 struct cleave_map plan_salted(struct arena *arena, const struct table *table,
                               struct members members, const struct cleave_map *base);

@@ -84,6 +84,7 @@ void router_start(struct router *router)
 void router_free(struct task *task, struct router *router)
 {
     routine_stop(task, &router->heartbeat);
+    shared_reads_destroy(&router->reads);
     table_cache_clear(router);
     links_close(router);
     arena_free(&router->arena);

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/hash_table.h"
+#include "router/heat/heat.h"
+#include "router/heat/shared_reads.h"
 #include "router/node.h"
 #include "router/routine.h"
 
@@ -24,6 +26,8 @@ struct router {
     uint64_t highest_mark;     /* that any shard has shown */
     struct hash_table tables;
     struct routine heartbeat;
+    struct heat_sampler sampler;
+    struct shared_reads reads;
 };
 
 struct router *router_new(struct node *node, struct loop *loop);

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "cleave/map.h"
+#include "router/heat/remedies.h"
 #include "router/schema.h"
 #include "router/settings.h"
 
@@ -21,18 +22,12 @@ enum table_state {
     TABLE_DELETING,
 };
 
-/* A key range whose rows are spread by their whole keys, to cool it. */
-struct salt {
-    struct cleave_key_range range;
-    bool manual; /* it stays until somebody asks otherwise */
-};
-
 /* Where the rows should be, and what that was worked out from. */
 struct plan {
     uint64_t membership; /* the cluster's */
     uint64_t salt_revision;
     struct scheme scheme;
-    struct cleave_map base; /* without the salts */
+    struct cleave_map base; /* without the remedies */
 };
 
 /* A move under way. It ends when the table's map is `target`. */
@@ -58,9 +53,8 @@ struct table {
     struct table_definition definition;
     uint64_t definition_version; /* the version at which the definition last changed */
     struct settings settings;    /* from the tags */
-    const struct salt *salts;    /* that are wanted: ascending, and apart */
-    size_t salt_count;
-    uint64_t salt_revision;
+    struct remedies remedies;    /* that are wanted */
+    uint64_t salt_revision;      /* grows when they change */
 
     struct cleave_map map;
     struct plan settled;           /* the last plan that was carried out */

@@ -21,8 +21,9 @@ void work_renew(struct work *work)
 
 struct work work_within(const struct work *work, struct scope *scope)
 {
-    return (struct work){work->task, scope, work->router, .deadline_us = work->deadline_us,
-                         .grant = work->grant};
+    return (struct work){work->task,           scope,
+                         work->router,         .deadline_us = work->deadline_us,
+                         .grant = work->grant, .background = work->background};
 }
 
 enum status work_return(struct work *work, struct work *inner, enum status status)

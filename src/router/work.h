@@ -24,6 +24,7 @@ struct work {
     uint64_t deadline_us;
     struct cost cost;
     const struct grant *grant; /* NULL may do anything */
+    bool background;           /* no client asked for it, so it makes nothing hot */
 };
 
 /* The deadline is the router's, from now. Results live in `scope`. */

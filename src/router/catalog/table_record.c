@@ -1,6 +1,6 @@
 #include "router/catalog/table_record.h"
 
-#include "router/catalog/map_record.h"
+#include "router/catalog/remedies_record.h"
 #include "router/maps.h"
 
 static const char *const state_names[] = {
@@ -116,31 +116,6 @@ static const struct table_move *move_read(struct record_reader *reader, const st
     return move;
 }
 
-static void salts_put(struct buffer *out, const struct table *table)
-{
-    json_put_unsigned(out, "salt_revision", table->salt_revision);
-    json_put_open(out, "salts", '[');
-    for (size_t i = 0; i < table->salt_count; i++) {
-        json_open(out, '{');
-        range_put(out, "range", table->salts[i].range);
-        json_put_boolean(out, "manual", table->salts[i].manual);
-        json_close(out, '}');
-    }
-    json_close(out, ']');
-}
-
-static void salts_read(struct record_reader *reader, const struct json *json, struct table *out)
-{
-    const struct json *list = json_get(json, "salts");
-    struct salt *salts = ARENA_NEW(reader->arena, struct salt, json_count(list));
-    for (size_t i = 0; i < json_count(list); i++)
-        salts[i] = (struct salt){range_read(reader, json_get(&list->children[i], "range")),
-                                 json_true(json_get(&list->children[i], "manual"))};
-    out->salts = salts;
-    out->salt_count = json_count(list);
-    out->salt_revision = json_unsigned(json_get(json, "salt_revision"));
-}
-
 bytes_t table_encode(struct arena *arena, const struct table *table)
 {
     struct buffer out = {.arena = arena};
@@ -153,7 +128,8 @@ bytes_t table_encode(struct arena *arena, const struct table *table)
     json_put_unsigned(&out, "definition_version", table->definition_version);
     json_put_unsigned(&out, "rows_moved", table->rows_moved);
     definition_put(&out, &table->definition);
-    salts_put(&out, table);
+    json_put_unsigned(&out, "salt_revision", table->salt_revision);
+    remedies_put(&out, &table->remedies);
     map_put(&out, "map", &table->map, &list);
     plan_put(&out, "settled", &table->settled, &table->map, &list);
     if (table->move)
@@ -180,7 +156,8 @@ enum status table_decode(struct scope *scope, bytes_t record, struct table *out)
     record_expect(&reader, state >= 0 && out->id > 0 && out->version > 0);
     struct table_definition *definition = &out->definition;
     definition_read(&reader, json, definition);
-    salts_read(&reader, json, out);
+    out->salt_revision = json_unsigned(json_get(json, "salt_revision"));
+    out->remedies = remedies_read(&reader, json);
     layouts_read(&reader, json);
     out->map = map_read(&reader, json_get(json, "map"), definition->key.partition_count);
     out->settled = plan_read(&reader, json_get(json, "settled"), &out->map);

@@ -14,3 +14,5 @@ foreach(test ${tests})
   add_test(NAME ${layer}_${name} COMMAND ${layer}_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 endforeach()
+
+add_subdirectory(../sim sim)

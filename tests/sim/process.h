@@ -1,0 +1,60 @@
+/* process.h - a simulated `cleave serve`: the real router and jobs, on a loop of their own. */
+#pragma once
+
+#include "router/router.h"
+#include "world.h"
+
+struct process {
+    const char *name;
+    struct loop_driver driver;
+    struct connector connector;
+    struct node node;
+    struct loop *loop;     /* NULL once it has ended */
+    struct router *router; /* NULL unless it is serving */
+    struct task *main;
+    size_t client_count;
+    struct timer turn;
+
+    uint64_t skew_us; /* how far its clock is ahead of the world's */
+    uint64_t paused_until_us;
+    uint64_t upsets; /* how often it has been paused, or its clock has jumped */
+    bool stopping;
+    bool crashed; /* nothing more that it does reaches a shard */
+    struct process *next;
+};
+
+/* One request, or a few. It has a fresh scope and deadline. */
+typedef void client_step(struct work *work);
+
+/* Every process of the run, newest first. */
+extern struct process *processes;
+
+/* Joins the cluster, and runs `client_count` clients that repeat `step` until the world is calm. */
+void process_start(client_step *step, size_t client_count);
+
+/* Runs `step` once on a process that is serving, and waits for it. */
+void process_visit(struct task *task, struct process *process, client_step *step);
+
+struct process *process_of(const struct work *work);
+
+static inline bool process_is_live(const struct process *process)
+{
+    return process->loop && !process->stopping;
+}
+
+/* NULL if none is live. */
+struct process *process_any(void);
+
+/* Has its loop take a turn, as soon as it is not paused. */
+void process_stir(struct process *process);
+
+void process_stop(struct process *process);
+void process_crash(struct process *process);
+void process_pause(struct process *process, uint64_t duration_us);
+void process_jump_clock(struct process *process, uint64_t jump_us);
+
+/* Whether any process is still running a client. */
+bool processes_busy(void);
+
+/* Crashes them all, and waits until they have ended. */
+void processes_end(struct task *task);

@@ -1,0 +1,263 @@
+#include "registers.h"
+
+#include <inttypes.h>
+
+#include "history.h"
+#include "process.h"
+#include "router/scan.h"
+
+enum {
+    BATCH_MAX = 5
+};
+
+/* What a request may take past its deadline, to ask the catalog where a silent shard's rows are. */
+#define OVERRUN_US (2 * SECOND_US)
+
+struct record {
+    uint64_t table_id;
+    uint64_t deleted_tick; /* or 0 */
+    struct history histories[KEYS];
+    uint32_t last_seen[KEYS];
+    struct record *next;
+};
+
+static struct record *records;
+static uint32_t last_value;
+static unsigned hot_key;
+
+/* One request to one table. */
+struct request {
+    struct work *work;
+    struct arena *arena;
+    const struct table *table;
+    struct record *record;
+    uint64_t start;
+};
+
+void registers_reset(void)
+{
+    records = NULL;
+    last_value = 0;
+    hot_key = (unsigned)roll(KEYS);
+}
+
+static struct record *record_of(uint64_t table_id)
+{
+    struct record **link = &records;
+    while (*link && (*link)->table_id != table_id)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = ARENA_NEW(&world.scope.arena, struct record, 1);
+        (*link)->table_id = table_id;
+    }
+    return *link;
+}
+
+void registers_note_deleted(uint64_t table_id)
+{
+    struct record *record = record_of(table_id);
+    record->deleted_tick = record->deleted_tick ? record->deleted_tick : world_tick();
+}
+
+static bool begin(struct work *work, bytes_t name, struct request *out)
+{
+    uint64_t start = world_tick();
+    const struct table *table = model_find(work, name);
+    *out = (struct request){work, &work->scope->arena, table, table ? record_of(table->id) : NULL,
+                            start};
+    return table != NULL;
+}
+
+static void note(const struct request *request, unsigned key, uint32_t found, uint32_t left,
+                 bool known)
+{
+    struct record *record = request->record;
+    if (known && record->deleted_tick && request->start > record->deleted_tick)
+        violation("table %" PRIu64 " was served after it had been deleted", record->table_id);
+    struct event event = {request->start, known ? world_tick() : TICK_NEVER, found, left};
+    history_add(&world.scope.arena, &record->histories[key], event);
+    record->last_seen[key] = left == NO_VALUE ? found : left;
+    world_digest((uint64_t)found << 32 | left);
+    TRACE("%s: table %" PRIu64 " %c%u: found %d, left %d%s (%" PRIu64 " to %" PRIu64 ")",
+          process_of(request->work)->name, record->table_id, 'a' + key / SORT_KEYS, key % SORT_KEYS,
+          (int)found, (int)left, known ? "" : " perhaps", event.start, world.tick);
+}
+
+static void note_read(const struct request *request, unsigned key, struct item item)
+{
+    note(request, key, model_value(request->arena, item), NO_VALUE, true);
+}
+
+static unsigned roll_key(void)
+{
+    return one_in(4) ? hot_key : (unsigned)roll(KEYS);
+}
+
+/* The keys of a batch are distinct. */
+static unsigned batch_key(unsigned first, size_t index)
+{
+    return (first + 5 * (unsigned)index) % KEYS;
+}
+
+static void get(const struct request *request, size_t count)
+{
+    struct work *work = request->work;
+    unsigned first = roll_key();
+    bytes_t keys[BATCH_MAX];
+    struct item items[BATCH_MAX];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = model_key(request->arena, batch_key(first, i));
+    uint64_t upsets = process_of(work)->upsets;
+    uint64_t deadline_us = GREATEST(work->deadline_us, work_now_us(work));
+    enum status status = items_get(work, request->table, keys, count, true, items);
+    if (process_of(work)->upsets == upsets && !process_of(work)->crashed &&
+        work_now_us(work) > deadline_us + OVERRUN_US)
+        violation("a read on %s overran its deadline", process_of(work)->name);
+    for (size_t i = 0; i < count && model_succeeded(work, status); i++)
+        note_read(request, batch_key(first, i), items[i]);
+}
+
+static struct write plain_write(const struct request *request, unsigned key, uint32_t *left)
+{
+    *left = one_in(4) ? NO_ITEM : ++last_value;
+    return (struct write){*left == NO_ITEM ? WRITE_DELETE : WRITE_PUT,
+                          model_key(request->arena, key),
+                          .item = model_item(request->arena, key, *left)};
+}
+
+static bool write_one(const struct request *request)
+{
+    struct scope *scope = request->work->scope;
+    unsigned key = roll_key();
+    uint32_t left, expected = one_in(2) ? request->record->last_seen[key] : NO_VALUE;
+    struct write write = plain_write(request, key, &left);
+    if (write.kind == WRITE_PUT && one_in(3)) {
+        write.kind = WRITE_UPDATE;
+        write.update = model_update(scope, "SET v = :n", left);
+    }
+    if (expected != NO_VALUE)
+        write.condition = model_condition(
+            scope, expected == NO_ITEM ? "attribute_not_exists(v)" : "v = :n", expected);
+    write.wants_before = write.condition || one_in(3);
+
+    enum status status = items_write(request->work, request->table, &write);
+    if (status == ST_CONDITION_FAILED) {
+        if (model_value(request->arena, write.before) == expected)
+            violation("a condition that held was said to have failed");
+        note_read(request, key, write.before);
+        return true;
+    }
+    if (status == ST_OK && write.wants_before) {
+        uint32_t found = model_value(request->arena, write.before);
+        if (expected != NO_VALUE && found != expected)
+            violation("a write went ahead though its condition failed");
+        expected = found;
+    }
+    if (status == ST_OK || status == ST_UNKNOWN)
+        note(request, key, expected, left, status == ST_OK);
+    return model_succeeded(request->work, status);
+}
+
+static void write_batch(const struct request *request, size_t count)
+{
+    unsigned first = roll_key();
+    struct write writes[BATCH_MAX];
+    uint32_t left[BATCH_MAX];
+    for (size_t i = 0; i < count; i++)
+        writes[i] = plain_write(request, batch_key(first, i), &left[i]);
+    enum status status = items_write_batch(request->work, request->table, writes, count);
+    for (size_t i = 0; i < count; i++) {
+        if (status == ST_OK && !writes[i].done)
+            violation("a batch succeeded without one of its writes");
+        if (writes[i].done || status == ST_UNKNOWN)
+            note(request, batch_key(first, i), NO_VALUE, left[i], writes[i].done);
+    }
+    (void)model_succeeded(request->work, status);
+}
+
+/* The keys that a scan has yet to cover: from `low` up to, and without, `high`. */
+struct cursor {
+    unsigned low, high;
+    bool reverse;
+};
+
+static unsigned cursor_take(struct cursor *cursor)
+{
+    return cursor->reverse ? --cursor->high : cursor->low++;
+}
+
+static bool read_page(const struct request *request, struct cursor *cursor, size_t limit)
+{
+    struct cleave_key_range range = {
+        cursor->low == 0 ? BYTES("") : model_key(request->arena, cursor->low),
+        cursor->high == KEYS ? CLEAVE_KEY_END : model_key(request->arena, cursor->high)};
+    /* A low guess makes for small batches. */
+    struct merge_request merging = {range, cursor->reverse, SCAN_ROWS, .rows_wanted = roll(limit)};
+    struct merge *merge = merge_open(request->work, request->table, &merging);
+    for (; limit > 0; limit--) {
+        struct scanned row;
+        if (!model_succeeded(request->work, scan_next(request->work, merge, &row)))
+            return false;
+        unsigned key = item_exists(row.item) ? model_key_number(request->arena, row.key) : KEYS;
+        if (key != KEYS && (key < cursor->low || key >= cursor->high))
+            violation("a scan gave a row twice, out of order, or outside its range");
+        for (unsigned passed; cursor->low < cursor->high && (passed = cursor_take(cursor)) != key;)
+            note_read(request, passed, (struct item){0});
+        if (key == KEYS)
+            break;
+        note_read(request, key, row.item);
+    }
+    return true;
+}
+
+static bool scan(struct work *work, bytes_t name, struct cursor cursor)
+{
+    size_t limit = one_in(2) ? KEYS : 2 + roll(6);
+    for (struct request request; cursor.low < cursor.high; work_renew(work)) {
+        if (!begin(work, name, &request) || !read_page(&request, &cursor, limit))
+            return false;
+    }
+    return true;
+}
+
+void registers_step(struct work *work)
+{
+    bytes_t name = one_in(6) ? SCRATCH_TABLE : REGISTERS_TABLE;
+    uint64_t choice = roll(16);
+    if (choice < 2) {
+        struct cursor cursor = {one_in(2) ? 0 : roll(KEYS / 2), KEYS, one_in(2)};
+        cursor.high -= one_in(2) ? 0 : roll(KEYS / 2);
+        (void)scan(work, name, cursor);
+        return;
+    }
+    struct request request;
+    if (!begin(work, name, &request))
+        return;
+    if (choice < 6)
+        get(&request, one_in(3) ? 1 + roll(BATCH_MAX) : 1);
+    else if (choice < 9)
+        write_batch(&request, 1 + roll(BATCH_MAX));
+    else
+        (void)write_one(&request);
+}
+
+bool registers_probe(struct work *work)
+{
+    struct request request;
+    return scan(work, REGISTERS_TABLE, (struct cursor){0, KEYS, one_in(2)}) &&
+           begin(work, REGISTERS_TABLE, &request) && write_one(&request);
+}
+
+void registers_check(void)
+{
+    for (struct record *record = records; record; record = record->next) {
+        for (unsigned key = 0; key < KEYS; key++) {
+            const struct event *event = history_check(&record->histories[key]);
+            if (event)
+                violation("table %" PRIu64 " %c%u is not linearizable: nothing explains the "
+                          "request that found %d (%" PRIu64 " to %" PRIu64 ")",
+                          record->table_id, 'a' + key / SORT_KEYS, key % SORT_KEYS,
+                          (int)event->found, event->start, event->end);
+        }
+    }
+}

@@ -1,0 +1,210 @@
+#include "scenario.h"
+
+#include "audit.h"
+#include "network.h"
+#include "operator.h"
+#include "place.h"
+#include "registers.h"
+#include "router/catalog/cluster.h"
+
+enum {
+    PLACES = 6,
+    CLIENTS = 2
+};
+
+#define POLL_US (250 * MILLISECOND_US)
+#define HEALING_US (60 * SECOND_US)
+#define OUTAGE_MAX_US (3 * SECOND_US)
+
+static size_t routers_wanted;
+static bool probe_passed;
+
+static struct climate roll_climate(void)
+{
+    static const unsigned rates[] = {0, 5, 20, 60};
+    struct climate climate = {
+        .latency_us = roll_scale(2 * MILLISECOND_US, 16 * MILLISECOND_US),
+        .deadline_us = 10 * SECOND_US,
+        .chunk_size = roll_scale(128, 2048),
+        .fair = one_in(12),
+    };
+    climate.storm_us = SECOND_US + 150 * climate.latency_us;
+    climate.think_us = climate.storm_us / 30;
+    if (!climate.fair) {
+        climate.deadline_us = roll_scale(SECOND_US / 2, 4 * SECOND_US);
+        climate.slow_rate = PICK(rates) / 2;
+        climate.loss_rate = PICK(rates);
+        climate.duplicate_rate = 5 * PICK(rates);
+    }
+    return climate;
+}
+
+static void client_step_any(struct work *work)
+{
+    if (one_in(24))
+        operator_step(work);
+    else
+        registers_step(work);
+}
+
+static void found_cluster(struct work *work)
+{
+    size_t count = 1 + roll(3);
+    places_open(PLACES, one_in(5) ? count : 0);
+    struct site *sites = ARENA_NEW(&work->scope->arena, struct site, count);
+    for (size_t i = 0; i < count; i++) {
+        sites[i] = places.list[i].site;
+        sites[i].id = (uint32_t)i + 1;
+        sites[i].state = SITE_ACTIVE;
+    }
+    MUST(work->scope, cluster_found(work, sites, count));
+    MUST(work->scope, router_join(work, sites));
+    const struct table *table;
+    struct table_definition definition = model_definition(&work->scope->arena, REGISTERS_TABLE);
+    MUST(work->scope, tables_create(work, &definition, &table));
+}
+
+/* Embedded shards belong to one process. */
+static void replace_routers(void)
+{
+    size_t live = 0;
+    for (const struct process *process = processes; process; process = process->next)
+        live += places_embedded() ? process->loop && !process->crashed : process_is_live(process);
+    for (; live < (places_embedded() ? 1 : routers_wanted); live++)
+        process_start(client_step_any, CLIENTS);
+}
+
+static void strike(void)
+{
+    struct process *process = process_any();
+    struct place *place = one_in(4) ? places.catalog : place_any_member();
+    uint64_t duration_us = roll_scale(world.climate.latency_us, OUTAGE_MAX_US), choice = roll(12);
+    if (choice < 4 && site_is_embedded(&place->site))
+        return;
+    if (choice < 3)
+        place_fail(place, choice < 2 ? PLACE_REFUSING : PLACE_SILENT, duration_us);
+    else if (choice < 4)
+        place_impersonate(place, duration_us);
+    else if (!process)
+        return;
+    else if (choice < 7)
+        process_pause(process, duration_us);
+    else if (choice < 10)
+        process_jump_clock(process, 2 * SECOND_US + duration_us);
+    else if (choice < 11)
+        process_crash(process);
+    else
+        process_stop(process);
+}
+
+static void storm(struct task *task)
+{
+    uint64_t end_us = world.now_us + world.climate.storm_us;
+    uint64_t gap_us = world.climate.storm_us / roll_scale(1, 8);
+    while (world.now_us < end_us) {
+        replace_routers();
+        task_sleep(task, roll(gap_us));
+        if (!world.climate.fair)
+            strike();
+    }
+}
+
+/* A router that has slept through the removal of every shard that it knew must be restarted. */
+static bool is_marooned(const struct router *router, const struct router *observer)
+{
+    for (size_t i = 0; i < router->link_count; i++) {
+        const struct link *link = link_known(observer, router->links[i]->site.id);
+        if (link && link->member && router->links[i]->member)
+            return false;
+    }
+    return true;
+}
+
+static void await(struct work *work, uint64_t limit_us, const char *what)
+{
+    if (world.now_us > limit_us)
+        violation("no progress after the faults ended: %s", what);
+    task_sleep(work->task, POLL_US);
+    work_renew(work);
+}
+
+/* The observer has been away, and its catalog may be on a machine that has been wiped. */
+static void rejoin(struct work *work)
+{
+    MUST(work->scope, router_join(work, &places.catalog->site));
+}
+
+static void await_settled(struct work *work, uint64_t limit_us)
+{
+    for (const char *left; rejoin(work), (left = audit_unfinished(work));) {
+        for (struct process *process = processes; process; process = process->next) {
+            if (process_is_live(process) && process->router &&
+                is_marooned(process->router, work->router))
+                process_crash(process);
+        }
+        replace_routers();
+        await(work, limit_us, left);
+    }
+}
+
+static void probe(struct work *work)
+{
+    probe_passed = registers_probe(work);
+}
+
+static void heal(struct work *work)
+{
+    uint64_t limit_us = world.now_us + HEALING_US;
+    TRACE("the faults end");
+    world.calm = true;
+    places_heal();
+    while (processes_busy())
+        await(work, limit_us, "a request has not ended");
+    network_flush();
+    rejoin(work);
+    MUST(work->scope, operator_release_moves(work));
+    await_settled(work, limit_us);
+    replace_routers();
+    for (struct process *process = processes; process; process = process->next) {
+        for (probe_passed = false; process_is_live(process);) {
+            if (process->router && is_marooned(process->router, work->router))
+                break;
+            if (process->router)
+                process_visit(work->task, process, probe);
+            if (probe_passed)
+                break;
+            await(work, limit_us, "a router does not serve");
+        }
+    }
+    await_settled(work, limit_us);
+}
+
+static void log_nothing(const char *line)
+{
+    (void)line;
+}
+
+void scenario_direct(struct task *task, void *argument)
+{
+    (void)argument;
+    world.climate = roll_climate();
+    routers_wanted = 2 + roll(2);
+    registers_reset();
+    struct node node = {&direct_connector, .deadline_us = SECOND_US, .log = log_nothing};
+    node_init(&node);
+    struct router *observer = router_new(&node, world.loop);
+    struct scope scope = {0};
+    struct work work = work_begin(task, &scope, observer);
+
+    found_cluster(&work);
+    storm(task);
+    heal(&work);
+    audit_rows(&work);
+    processes_end(task);
+    network_flush();
+    registers_check();
+
+    arena_free(&scope.arena);
+    router_free(task, observer);
+    node_destroy(&node);
+}

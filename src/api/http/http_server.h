@@ -3,12 +3,12 @@
 
 #include <sys/socket.h>
 
-#include "router/work.h"
+#include "api/http/service.h"
 
 struct http_server;
 
-/* Borrows `router`. */
-struct http_server *http_server_new(struct loop *loop, struct router *router);
+/* Borrows both, and runs on the router's loop. */
+struct http_server *http_server_new(struct http_service *service, struct router *router);
 
 /* Takes over an accepted, non-blocking socket. */
 void http_server_adopt(struct http_server *server, int socket, const struct sockaddr *peer,

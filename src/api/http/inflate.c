@@ -3,6 +3,7 @@
 #include <libdeflate.h>
 
 #include "api/http/message.h"
+#include "base/text.h"
 
 enum {
     EXPECTED_RATIO = 8
@@ -30,10 +31,10 @@ static enum libdeflate_result decompress_growing(struct libdeflate_decompressor 
 enum status inflate_body(struct scope *scope, bytes_t encoding, bytes_t body, bytes_t *out)
 {
     *out = body;
-    if (encoding.size == 0 || http_token_equal(encoding, BYTES("identity")))
+    if (encoding.size == 0 || bytes_equal_folded(encoding, BYTES("identity")))
         return ST_OK;
-    bool gzip = http_token_equal(encoding, BYTES("gzip"));
-    if (!gzip && !http_token_equal(encoding, BYTES("deflate")))
+    bool gzip = bytes_equal_folded(encoding, BYTES("gzip"));
+    if (!gzip && !bytes_equal_folded(encoding, BYTES("deflate")))
         return fail(scope, ST_UNSUPPORTED, "Content-Encoding must be gzip or deflate, not %.*s",
                     BYTES_ARG(encoding));
 

@@ -1,7 +1,6 @@
-/* routes.h - what the router answers, by method and path. */
+/* routes.h - what the router answers, by method and path, and to whom. */
 #pragma once
 
 #include "api/http/message.h"
 
-void routes_answer(struct work *work, const struct http_request *request,
-                   struct http_response *response);
+void routes_answer(struct work *work, struct http_request *request, struct http_response *response);

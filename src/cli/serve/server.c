@@ -18,9 +18,11 @@ struct server {
     struct loop *loop;
     struct router *router;
     struct jobs *jobs;
+    struct metrics *metrics; /* so that the jobs' calls are counted */
     struct worker **workers;
     size_t accepted;
     uv_signal_t signals[COUNT_OF(stop_signals)];
+    uv_signal_t reload_signal;
 };
 
 static void enter(struct task *task, void *argument)
@@ -40,6 +42,8 @@ static void leave(struct task *task, void *argument)
     struct server *server = argument;
     if (server->jobs)
         jobs_stop(task, server->jobs);
+    if (server->metrics)
+        metrics_leave(task, server->metrics);
     router_free(task, server->router);
 }
 
@@ -55,22 +59,38 @@ static void on_stop_signal(uv_signal_t *handle, int number)
     event_loop_stop(handle->data);
 }
 
+static void on_reload_signal(uv_signal_t *handle, int number)
+{
+    (void)number;
+    struct server *server = CONTAINER_OF(handle, struct server, reload_signal);
+    struct scope scope = {0};
+    if (vault_reload(&scope, server->options->service->vault) == ST_OK)
+        node_log(&server->node, "reloaded any keys and certificate");
+    else
+        node_log(&server->node, "kept the old keys and certificate: %s", scope.error);
+    arena_free(&scope.arena);
+}
+
 static void serve(struct server *server)
 {
     size_t count = server->options->thread_count;
     server->workers = ARENA_NEW(&server->scope->arena, struct worker *, count);
     for (size_t i = 0; i < count; i++)
-        server->workers[i] = worker_start(server->router);
+        server->workers[i] = worker_start(server->router, server->options->service);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         uv_signal_init(event_loop_uv(server->loop), &server->signals[i]);
         server->signals[i].data = server->loop;
         uv_signal_start(&server->signals[i], on_stop_signal, stop_signals[i]);
     }
+    uv_signal_init(event_loop_uv(server->loop), &server->reload_signal);
+    uv_signal_start(&server->reload_signal, on_reload_signal, SIGHUP);
+    server->metrics = metrics_join(server->options->service->registry, server->router);
     router_start(server->router);
     server->jobs = jobs_start(server->router, &job_limits_default);
     server->listener.accepted = hand_out;
     listener_start(&server->listener, server->loop);
-    printf("listening on http://%s\n", server->listener.authority);
+    printf("listening on %s://%s\n", server->options->tls ? "https" : "http",
+           server->listener.authority);
     fflush(stdout);
 
     event_loop_run(server->loop);
@@ -79,6 +99,8 @@ static void serve(struct server *server)
     /* A second signal now ends the process at once. */
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
+    uv_close((uv_handle_t *)&server->reload_signal, NULL);
+    signal(SIGHUP, SIG_IGN);
     for (size_t i = 0; i < count; i++)
         worker_stop(server->workers[i]);
 }

@@ -2,6 +2,7 @@
  * workers serve the requests. */
 #pragma once
 
+#include "api/http/service.h"
 #include "cli/serve/listener.h"
 #include "shard/embedded/store.h"
 
@@ -12,8 +13,10 @@ struct server_options {
     const char *join;
     size_t thread_count;
     uint64_t deadline_us;
+    struct http_service *service;
+    bool tls;
 };
 
-/* Serves until SIGTERM or SIGINT. */
+/* Serves until SIGTERM or SIGINT. SIGHUP reads the keys and the certificate again. */
 enum status server_run(struct scope *scope, const struct server_options *options,
                        const struct listener *listener);

@@ -10,6 +10,7 @@ struct worker {
     pthread_t thread;
     struct loop *loop;
     struct router *router;
+    struct http_service *service;
     struct http_server *server;
     struct message stop;
 };
@@ -30,7 +31,7 @@ static void wind_down(struct task *task, void *argument)
 static void *run(void *argument)
 {
     struct worker *worker = argument;
-    worker->server = http_server_new(worker->loop, worker->router);
+    worker->server = http_server_new(worker->service, worker->router);
     router_start(worker->router);
     event_loop_run(worker->loop);
     event_loop_run_task(worker->loop, wind_down, worker);
@@ -43,11 +44,12 @@ static void stop(struct message *message)
     event_loop_stop(CONTAINER_OF(message, struct worker, stop)->loop);
 }
 
-struct worker *worker_start(const struct router *joined)
+struct worker *worker_start(const struct router *joined, struct http_service *service)
 {
     struct worker *worker = must_calloc(1, sizeof *worker);
     worker->loop = event_loop_new();
     worker->router = router_new(joined->node, worker->loop);
+    worker->service = service;
     worker->stop.deliver = stop;
     router_copy(worker->router, joined);
     if (pthread_create(&worker->thread, NULL, run, worker) != 0)

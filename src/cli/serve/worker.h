@@ -1,13 +1,14 @@
 /* worker.h - a thread that serves connections, with a loop and a router of its own. */
 #pragma once
 
+#include "api/http/service.h"
 #include "cli/serve/listener.h"
 #include "router/router.h"
 
 struct worker;
 
 /* `joined` is not running meanwhile. */
-struct worker *worker_start(const struct router *joined);
+struct worker *worker_start(const struct router *joined, struct http_service *service);
 
 /* These are called from one other thread. */
 void worker_adopt(struct worker *worker, const struct peer *peer);

@@ -6,6 +6,8 @@
 #include "router/catalog/identity.h"
 #include "router/catalog/table_row.h"
 
+#define RIVAL "Somebody else is adding a shard; try again"
+
 enum {
     NAME_SIZE_MAX = 64
 };
@@ -121,12 +123,13 @@ static enum status claim(struct work *work, const struct joining *joining)
         if (member)
             return fail(work->scope, ST_IN_USE, "The location holds shard %s", member->name);
         if (found.shard_id > joining->site.id)
-            return fail(work->scope, ST_IN_USE, "Somebody else is adding that location");
+            return fail(work->scope, ST_IN_USE, RIVAL);
         TRY(check_empty(work, link));
     }
     struct identity identity = {work->router->cluster_id, joining->site.id, joining->cluster.round,
                                 work->router->catalog, found.row_version};
-    return identity_write(work, link, &identity);
+    enum status status = identity_write(work, link, &identity);
+    return status == ST_CONFLICT ? fail(work->scope, ST_IN_USE, RIVAL) : status;
 }
 
 static enum status reserve(struct work *work, struct cluster *cluster, void *context)
@@ -145,7 +148,7 @@ static enum status admit(struct work *work, struct cluster *cluster, void *conte
     const struct joining *joining = context;
     /* A later reservation may have claimed the same database by another URL. */
     if (cluster->next_shard_id != joining->site.id + 1)
-        return fail(work->scope, ST_IN_USE, "Somebody else is adding a shard; try again");
+        return fail(work->scope, ST_IN_USE, RIVAL);
     return membership_with(work, cluster, &joining->site);
 }
 

@@ -14,6 +14,7 @@ static void run(struct task *task, void *argument)
             break;
         struct scope scope = {0};
         struct work work = work_begin(task, &scope, routine->router);
+        work.background = true;
         routine->pause_us = routine->step(routine, &work);
         arena_free(&scope.arena);
     }

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "place.h"
 #include "router/catalog/table_row.h"
 #include "router/plan.h"
+#include "world/place.h"
 
 const char *audit_unfinished(struct work *work)
 {

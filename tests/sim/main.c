@@ -5,8 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "network.h"
 #include "scenario.h"
+#include "world/network.h"
 
 static const char usage[] = "usage: sim run FIRST COUNT      check COUNT seeds\n"
                             "       sim replay FIRST COUNT   check that each runs the same twice\n"

@@ -1,11 +1,11 @@
 #include "scenario.h"
 
 #include "audit.h"
-#include "network.h"
-#include "operator.h"
-#include "place.h"
-#include "registers.h"
 #include "router/catalog/cluster.h"
+#include "workloads/operator.h"
+#include "workloads/registers.h"
+#include "world/network.h"
+#include "world/place.h"
 
 enum {
     PLACES = 6,
@@ -23,13 +23,13 @@ static struct climate roll_climate(void)
 {
     static const unsigned rates[] = {0, 5, 20, 60};
     struct climate climate = {
-        .latency_us = roll_scale(2 * MILLISECOND_US, 16 * MILLISECOND_US),
-        .deadline_us = 10 * SECOND_US,
+        .latency_us = roll_scale(4 * MILLISECOND_US, 32 * MILLISECOND_US),
+        .deadline_us = 20 * SECOND_US,
         .chunk_size = roll_scale(128, 2048),
         .fair = one_in(12),
     };
-    climate.storm_us = SECOND_US + 150 * climate.latency_us;
-    climate.think_us = climate.storm_us / 30;
+    climate.storm_us = SECOND_US + 250 * climate.latency_us;
+    climate.think_us = climate.storm_us / 40;
     if (!climate.fair) {
         climate.deadline_us = roll_scale(SECOND_US / 2, 4 * SECOND_US);
         climate.slow_rate = PICK(rates) / 2;
@@ -41,7 +41,7 @@ static struct climate roll_climate(void)
 
 static void client_step_any(struct work *work)
 {
-    if (one_in(24))
+    if (one_in(32))
         operator_step(work);
     else
         registers_step(work);
@@ -62,6 +62,7 @@ static void found_cluster(struct work *work)
     const struct table *table;
     struct table_definition definition = model_definition(&work->scope->arena, REGISTERS_TABLE);
     MUST(work->scope, tables_create(work, &definition, &table));
+    registers_fill(work);
 }
 
 /* Embedded shards belong to one process. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "router/node.h"
-#include "world.h"
+#include "world/world.h"
 
 enum place_health {
     PLACE_UP,

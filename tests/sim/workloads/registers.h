@@ -5,11 +5,12 @@
  */
 #pragma once
 
-#include "model.h"
+#include "workloads/model.h"
 
 #define REGISTERS_TABLE BYTES("registers")
 
 void registers_reset(void);
+void registers_fill(struct work *work);
 void registers_step(struct work *work);
 
 /* Reads all of the table, and writes an item. Says whether both succeeded. */

@@ -1,4 +1,4 @@
-#include "place.h"
+#include "world/place.h"
 
 #include <inttypes.h>
 

@@ -1,10 +1,10 @@
-#include "registers.h"
+#include "workloads/registers.h"
 
 #include <inttypes.h>
 
-#include "history.h"
-#include "process.h"
 #include "router/scan.h"
+#include "workloads/history.h"
+#include "world/process.h"
 
 enum {
     BATCH_MAX = 5
@@ -79,7 +79,7 @@ static void note(const struct request *request, unsigned key, uint32_t found, ui
     record->last_seen[key] = left == NO_VALUE ? found : left;
     world_digest((uint64_t)found << 32 | left);
     TRACE("%s: table %" PRIu64 " %c%u: found %d, left %d%s (%" PRIu64 " to %" PRIu64 ")",
-          process_of(request->work)->name, record->table_id, 'a' + key / SORT_KEYS, key % SORT_KEYS,
+          process_name(request->work), record->table_id, 'a' + key / SORT_KEYS, key % SORT_KEYS,
           (int)found, (int)left, known ? "" : " perhaps", event.start, world.tick);
 }
 
@@ -112,7 +112,7 @@ static void get(const struct request *request, size_t count)
     enum status status = items_get(work, request->table, keys, count, true, items);
     if (process_of(work)->upsets == upsets && !process_of(work)->crashed &&
         work_now_us(work) > deadline_us + OVERRUN_US)
-        violation("a read on %s overran its deadline", process_of(work)->name);
+        violation("a read on %s overran its deadline", process_name(work));
     for (size_t i = 0; i < count && model_succeeded(work, status); i++)
         note_read(request, batch_key(first, i), items[i]);
 }
@@ -173,6 +173,13 @@ static void write_batch(const struct request *request, size_t count)
             note(request, batch_key(first, i), NO_VALUE, left[i], writes[i].done);
     }
     (void)model_succeeded(request->work, status);
+}
+
+void registers_fill(struct work *work)
+{
+    struct request request;
+    for (int i = 0; i < KEYS / BATCH_MAX && begin(work, REGISTERS_TABLE, &request); i++)
+        write_batch(&request, BATCH_MAX);
 }
 
 /* The keys that a scan has yet to cover: from `low` up to, and without, `high`. */

@@ -1,6 +1,6 @@
 /* Walks the history in time, keeping every state that the item may be in. A write is made to take
  * effect only when some request's end demands it, and a read as soon as it can. */
-#include "history.h"
+#include "workloads/history.h"
 
 #include <assert.h>
 #include <stdlib.h>

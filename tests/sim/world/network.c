@@ -1,11 +1,11 @@
-#include "network.h"
+#include "world/network.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "place.h"
 #include "router/catalog/catalog.h"
+#include "world/place.h"
 
 #define DELAY_MAX_US (3 * SECOND_US)
 

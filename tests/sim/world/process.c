@@ -1,8 +1,8 @@
-#include "process.h"
+#include "world/process.h"
 
 #include "jobs/jobs.h"
-#include "network.h"
-#include "place.h"
+#include "world/network.h"
+#include "world/place.h"
 
 #define JOIN_PAUSE_US (200 * MILLISECOND_US)
 #define YEAR_2030_US (UINT64_C(1893456000) * SECOND_US)
@@ -62,6 +62,11 @@ static void take_turn(struct timer *turn)
 struct process *process_of(const struct work *work)
 {
     return CONTAINER_OF(work->router->node, struct process, node);
+}
+
+const char *process_name(const struct work *work)
+{
+    return work->router->loop == world.loop ? "sim" : process_of(work)->name;
 }
 
 static void take_step(struct task *task, const struct client *client)

@@ -1,9 +1,9 @@
-#include "model.h"
+#include "workloads/model.h"
 
 #include <inttypes.h>
 
 #include "item/number.h"
-#include "process.h"
+#include "world/process.h"
 
 /* Enough for the items to fill several ranges of the least size. */
 enum {
@@ -117,12 +117,11 @@ bool model_succeeded(struct work *work, enum status status)
     if (status == ST_OK)
         return true;
     const char *error = work->scope->error ? work->scope->error : "(no reason)";
-    TRACE("%s: failed: %s", process_of(work)->name, error);
+    TRACE("%s: failed: %s", process_name(work), error);
     bool fault = status == ST_BUSY || status == ST_UNAVAILABLE || status == ST_UNKNOWN ||
                  process_of(work)->crashed;
     if (status != ST_STALE_TABLE && (!fault || world.climate.fair))
-        violation("a request to %s failed with status %d: %s", process_of(work)->name, status,
-                  error);
+        violation("a request to %s failed with status %d: %s", process_name(work), status, error);
     return false;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "router/router.h"
-#include "world.h"
+#include "world/world.h"
 
 struct process {
     const char *name;
@@ -35,7 +35,11 @@ void process_start(client_step *step, size_t client_count);
 /* Runs `step` once on a process that is serving, and waits for it. */
 void process_visit(struct task *task, struct process *process, client_step *step);
 
+/* The work is on a process's router. */
 struct process *process_of(const struct work *work);
+
+/* For a trace. The work may also be the simulator's own. */
+const char *process_name(const struct work *work);
 
 static inline bool process_is_live(const struct process *process)
 {

@@ -3,7 +3,7 @@
 
 #include "router/items.h"
 #include "router/tables.h"
-#include "world.h"
+#include "world/world.h"
 
 /* Items are numbered in key order. The partition key is a letter, and the sort key a digit. */
 enum {

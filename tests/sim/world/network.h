@@ -1,7 +1,7 @@
 /* network.h - carries calls between routers and places: slowly, twice, late, or not at all. */
 #pragma once
 
-#include "process.h"
+#include "world/process.h"
 
 /* Opens shards for the process that it is part of. */
 extern const struct connector network_connector;

@@ -1,9 +1,10 @@
-#include "operator.h"
+#include "workloads/operator.h"
 
 #include "jobs/membership.h"
-#include "place.h"
-#include "process.h"
-#include "registers.h"
+#include "router/heat/salting.h"
+#include "workloads/registers.h"
+#include "world/place.h"
+#include "world/process.h"
 
 static enum status add_shard(struct work *work)
 {
@@ -12,7 +13,7 @@ static enum status add_shard(struct work *work)
     if (place->scrapped || site_is_embedded(&site))
         return ST_OK;
     site.weight *= 1 + one_in(4);
-    TRACE("%s: add %s", process_of(work)->name, site.name);
+    TRACE("%s: add %s", process_name(work), site.name);
     return membership_add(work, site);
 }
 
@@ -24,7 +25,7 @@ static enum status without(struct work *work, struct cluster *cluster, void *nam
 static enum status drain_shard(struct work *work)
 {
     const char *name = (one_in(3) ? places.catalog : place_any_member())->site.name;
-    TRACE("%s: drain %s", process_of(work)->name, name);
+    TRACE("%s: drain %s", process_name(work), name);
     return cluster_alter(work, without, (void *)name);
 }
 
@@ -37,21 +38,21 @@ static enum status reverted(struct work *work, struct cluster *cluster, void *co
 
 static enum status cancel_moves(struct work *work)
 {
-    TRACE("%s: cancel", process_of(work)->name);
+    TRACE("%s: cancel", process_name(work));
     return cluster_alter(work, reverted, NULL);
 }
 
 static enum status paced(struct work *work, struct cluster *cluster, void *released)
 {
     (void)work;
-    cluster->paused = !released && !cluster->paused && one_in(2);
+    cluster->paused = !released && !cluster->paused && one_in(3);
     cluster->throttle = !released && one_in(4) ? 50 : 0;
     return ST_OK;
 }
 
 static enum status pace_moves(struct work *work)
 {
-    TRACE("%s: pause, resume or throttle", process_of(work)->name);
+    TRACE("%s: pause, resume or throttle", process_name(work));
     return cluster_alter(work, paced, NULL);
 }
 
@@ -72,15 +73,44 @@ static enum status repartition(struct work *work)
 {
     const struct table *table;
     bytes_t name = one_in(4) ? SCRATCH_TABLE : REGISTERS_TABLE;
-    TRACE("%s: repartition %.*s", process_of(work)->name, BYTES_ARG(name));
+    TRACE("%s: repartition %.*s", process_name(work), BYTES_ARG(name));
     return tables_alter(work, name, with_other_scheme, NULL, &table);
+}
+
+/* Any key range may be salted or lent to another shard: not only those that run hot. */
+static enum status with_other_remedies(struct work *work, const struct table *table,
+                                       struct remedies *remedies, void *context)
+{
+    (void)table, (void)context;
+    struct arena *arena = &work->scope->arena;
+    unsigned low = roll(KEYS), high = low + 1 + roll(KEYS - low);
+    struct cleave_key_range range = {model_key(arena, low),
+                                     high == KEYS ? CLEAVE_KEY_END : model_key(arena, high)};
+    if (one_in(4)) {
+        struct shift shift = {one_in(2), range, .shard = 1 + roll(places.count)};
+        if (shift.hashed)
+            shift.range = (struct cleave_key_range){shift_bound_of_hash(arena, roll(UINT64_MAX)),
+                                                    SHIFT_HASHES_END};
+        remedies_shift(arena, remedies, shift);
+    } else if (remedies->salt_count > 0 && one_in(2)) {
+        remedies_unsalt(arena, remedies, one_in(2) ? KEY_RANGE_ALL : range);
+    } else {
+        remedies_salt(arena, remedies, (struct salt){range, .manual = one_in(2)});
+    }
+    return ST_OK;
+}
+
+static enum status salt_or_unsalt(struct work *work)
+{
+    TRACE("%s: salt, unsalt or shift", process_name(work));
+    return remedies_alter(work, REGISTERS_TABLE, with_other_remedies, NULL, NULL);
 }
 
 static enum status create_or_delete(struct work *work)
 {
     const struct table *table;
     struct table_definition definition = model_definition(&work->scope->arena, SCRATCH_TABLE);
-    TRACE("%s: create or delete a table", process_of(work)->name);
+    TRACE("%s: create or delete a table", process_name(work));
     enum status status = tables_create(work, &definition, &table);
     if (status != ST_IN_USE)
         return status;
@@ -92,8 +122,9 @@ static enum status create_or_delete(struct work *work)
 void operator_step(struct work *work)
 {
     static enum status (*const actions[])(struct work *) = {
-        add_shard,    add_shard,  add_shard,   drain_shard, drain_shard,      drain_shard,
-        cancel_moves, pace_moves, repartition, repartition, create_or_delete, create_or_delete,
+        add_shard,   add_shard,    add_shard,   drain_shard,      drain_shard,
+        drain_shard, cancel_moves, pace_moves,  salt_or_unsalt,   salt_or_unsalt,
+        repartition, repartition,  repartition, create_or_delete, create_or_delete,
     };
     enum status status = PICK(actions)(work);
     /* Operators get in each other's way, and ask for what cannot be done. */

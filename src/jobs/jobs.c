@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "base/size.h"
+#include "jobs/hot/cooler.h"
 #include "jobs/lease.h"
 #include "jobs/marks.h"
 #include "jobs/steward.h"
@@ -19,6 +20,7 @@ struct jobs {
     struct routine marks;
     struct steward steward;
     struct surveyor surveyor;
+    struct cooler *cooler;
 };
 
 static uint64_t mark(struct routine *routine, struct work *work)
@@ -40,6 +42,7 @@ struct jobs *jobs_start(struct router *router, const struct job_limits *limits)
     routine_start(&jobs->marks, router, mark, MARKS_US);
     steward_start(&jobs->steward, router);
     surveyor_start(&jobs->surveyor, router);
+    jobs->cooler = cooler_start(router, leased);
     return jobs;
 }
 
@@ -49,6 +52,7 @@ void jobs_stop(struct task *task, struct jobs *jobs)
     routine_stop(task, &jobs->marks);
     routine_stop(task, &jobs->steward.routine);
     routine_stop(task, &jobs->surveyor.routine);
+    cooler_stop(task, jobs->cooler);
     struct scope scope = {0};
     struct work work = work_begin(task, &scope, jobs->router);
     lease_give_up(&work, &jobs->lease);

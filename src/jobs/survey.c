@@ -14,17 +14,12 @@ enum {
     SAMPLES_PER_SHARD = 128
 };
 
-/* Samples grow with what has been seen, so there are few, yet several for each range to be cut. */
-static size_t step_size(const struct table *table, uint64_t seen, size_t shards)
-{
-    uint64_t finest = ranges_split_size(&table->settings, seen, shards) / SAMPLES_PER_RANGE;
-    return LEAST(GREATEST(seen / (SAMPLES_PER_SHARD * shards), STEP_MIN), finest);
-}
-
 struct walk {
-    const struct table *table;
+    struct table table; /* the latest version that was met */
     struct arena *arena;
-    struct survey *survey;
+    const bool *may_continue;
+    uint64_t limit; /* it stops once it has seen more than this */
+    struct survey survey;
     size_t shard_count;
     uint64_t seen;
     /* The shards that have more of the span, and where. */
@@ -32,15 +27,24 @@ struct walk {
     size_t count;
 };
 
+/* Samples grow with what has been seen, so there are few, yet several for each range to be cut.
+ * Shards that share a span each cover the same keys, so theirs are smaller. */
+static size_t step_size(const struct walk *walk)
+{
+    uint64_t range = ranges_split_size(&walk->table.settings, walk->seen, walk->shard_count);
+    uint64_t grown = GREATEST(walk->seen / (SAMPLES_PER_SHARD * walk->shard_count), STEP_MIN);
+    return LEAST(grown, range / (SAMPLES_PER_RANGE * walk->count) + 1);
+}
+
 static enum status take_samples(struct work *work, struct walk *walk)
 {
     for (size_t i = 0; i < walk->count; i++) {
         walk->calls[i].op.scope = NULL;
-        walk->calls[i].op.scan.size_limit = step_size(walk->table, walk->seen, walk->shard_count);
+        walk->calls[i].op.scan.size_limit = step_size(walk);
     }
     work_renew(work);
     TRY(calls_run(work, walk->calls, walk->count));
-    struct survey *survey = walk->survey;
+    struct survey *survey = &walk->survey;
     size_t unfinished = 0;
     for (struct call *call = walk->calls; call < walk->calls + walk->count; call++) {
         struct shard_scan *scan = &call->op.scan;
@@ -60,35 +64,75 @@ static enum status take_samples(struct work *work, struct walk *walk)
     return ST_OK;
 }
 
+/* Each shard goes on from where it was. Starting again instead, a large table whose tail keeps
+ * being gathered would never be measured. */
+static enum status follow(struct work *work, struct walk *walk)
+{
+    struct table later;
+    TRY(table_read(work, walk->table.definition.name, &later));
+    if (later.id != walk->table.id || later.version <= walk->table.version ||
+        later.state != TABLE_ACTIVE)
+        return fail(work->scope, ST_STALE_MAP, "The table changed while it was being measured");
+    walk->table = later;
+    walk->survey.disturbed = true;
+    for (size_t i = 0; i < walk->count; i++)
+        walk->calls[i].op.stamp = table_stamp(&later);
+    return ST_OK;
+}
+
+static enum status walk_span(struct work *work, struct walk *walk, struct cleave_key_range range)
+{
+    struct shard_call op = {.kind = SHARD_SCAN, .stamp = table_stamp(&walk->table)};
+    op.scan = (struct shard_scan){range, .detail = SCAN_TOTALS, .row_limit = INT32_MAX};
+    struct shard_list owners = {0};
+    shard_list_cover(walk->arena, &owners, &walk->table.map, range);
+    walk->calls = ARENA_NEW(walk->arena, struct call, owners.count);
+    for (walk->count = 0; walk->count < owners.count; walk->count++) {
+        walk->calls[walk->count].op = op;
+        TRY(link_find(work, owners.ids[walk->count], &walk->calls[walk->count].link));
+    }
+    while (walk->count > 0 && walk->seen <= walk->limit) {
+        if (!*walk->may_continue)
+            return fail(work->scope, ST_BUSY, "The survey was stopped");
+        struct scope scope = {0};
+        struct work inner = work_within(work, &scope);
+        enum status status = work_return(work, &inner, take_samples(&inner, walk));
+        TRY(status == ST_STALE_MAP ? follow(work, walk) : status);
+        task_yield(work->task);
+    }
+    return ST_OK;
+}
+
+static enum status walk_range(struct work *work, struct walk *walk, struct cleave_key_range range)
+{
+    walk->arena = &work->scope->arena;
+    walk->shard_count = work->router->link_count;
+    while (!range_empty(range) && walk->seen <= walk->limit) {
+        const struct cleave_map *map = &walk->table.map;
+        struct cleave_key_range span =
+            range_overlap(range, map_span_range(map, cleave_map_span(map, range.start)));
+        TRY(walk_span(work, walk, span));
+        range.start = span.end;
+    }
+    return ST_OK;
+}
+
 enum status survey_take(struct work *work, const struct table *table, const bool *may_continue,
                         struct survey *out)
 {
-    struct arena *arena = &work->scope->arena;
-    struct shard_list all = {0};
-    shard_list_cover(arena, &all, &table->map, KEY_RANGE_ALL);
-    *out = (struct survey){0};
-    struct walk walk = {table, arena, out, work->router->link_count,
-                        .calls = ARENA_NEW(arena, struct call, all.count)};
-    for (size_t span = 0; span < table->map.span_count; span++) {
-        struct shard_call op = {.kind = SHARD_SCAN, .stamp = table_stamp(table)};
-        op.scan = (struct shard_scan){map_span_range(&table->map, span), .detail = SCAN_TOTALS,
-                                      .row_limit = INT32_MAX};
-        struct shard_list owners = {0};
-        shard_list_cover(arena, &owners, &table->map, op.scan.range);
-        for (walk.count = 0; walk.count < owners.count; walk.count++) {
-            walk.calls[walk.count].op = op;
-            TRY(link_find(work, owners.ids[walk.count], &walk.calls[walk.count].link));
-        }
-        while (walk.count > 0) {
-            if (!*may_continue)
-                return fail(work->scope, ST_BUSY, "The survey was stopped");
-            struct scope scope = {0};
-            struct work inner = work_within(work, &scope);
-            TRY(work_return(work, &inner, take_samples(&inner, &walk)));
-            task_yield(work->task);
-        }
-    }
+    struct walk walk = {*table, .may_continue = may_continue, .limit = UINT64_MAX};
+    TRY(walk_range(work, &walk, KEY_RANGE_ALL));
+    *out = walk.survey;
     if (out->count > 0)
         qsort(out->samples, out->count, sizeof *out->samples, bytes_order);
+    return ST_OK;
+}
+
+enum status survey_size(struct work *work, const struct table *table, struct cleave_key_range range,
+                        uint64_t limit, const bool *may_continue, uint64_t *out)
+{
+    struct walk walk = {*table, .may_continue = may_continue, .limit = limit};
+    TRY(walk_range(work, &walk, range));
+    *out = walk.seen;
     return ST_OK;
 }

@@ -13,9 +13,14 @@ struct survey {
     struct sample *samples; /* ascending */
     size_t count;
     struct census census;
+    bool disturbed; /* rows may have moved meanwhile, and been missed or counted twice */
 };
 
-/* Has the shards walk all the table's keys. ST_STALE_MAP if rows move meanwhile. It gives up, with
- * ST_BUSY, once `may_continue` is false. */
+/* Has the shards walk all the table's keys. It gives up, with ST_BUSY, once `may_continue` is
+ * false. */
 enum status survey_take(struct work *work, const struct table *table, const bool *may_continue,
                         struct survey *out);
+
+/* The size of the rows in `range`. It stops counting soon after `limit`. */
+enum status survey_size(struct work *work, const struct table *table, struct cleave_key_range range,
+                        uint64_t limit, const bool *may_continue, uint64_t *out);

@@ -7,6 +7,8 @@
 #include "router/table_cache.h"
 
 #define POLL_US SECOND_US
+#define REST_POLL_US (200 * MILLISECOND_US)
+#define REST_POLLS_MAX 25
 
 /* A table rests for this many times as long as its survey took. */
 enum {
@@ -14,28 +16,58 @@ enum {
     CENSUS_REST_FACTOR = 200
 };
 
-static enum status measure(struct work *work, struct surveyor *surveyor, struct table *table,
-                           const struct cluster *cluster, const struct row *notice)
+/* The table as it is once nothing is moving. A remedy may have been applied during its survey. */
+static enum status await_rest(struct work *work, struct surveyor *surveyor, struct table *table,
+                              struct cluster *cluster)
 {
+    uint64_t id = table->id;
+    for (unsigned polls = 0; polls < REST_POLLS_MAX && *surveyor->leased; polls++) {
+        work_renew(work);
+        TRY(cluster_load(work, cluster));
+        TRY(table_read(work, table->definition.name, table));
+        if (table->id != id)
+            break;
+        if (table_is_settled(table, cluster))
+            return ST_OK;
+        task_sleep(work->task, REST_POLL_US);
+    }
+    return fail(work->scope, ST_BUSY, "The table's rows are moving");
+}
+
+static enum status measure(struct work *work, struct surveyor *surveyor, struct table copy,
+                           const struct row *notice, uint64_t *survey_us)
+{
+    struct table *table = &copy;
     struct survey survey;
+    struct cluster cluster;
+    uint64_t start_us = work_now_us(work);
     TRY(survey_take(work, table, surveyor->leased, &survey));
-    struct change changes[5] = {
+    *survey_us = work_now_us(work) - start_us;
+    struct plan surveyed = table->settled;
+    TRY(await_rest(work, surveyor, table, &cluster));
+    if (table->settled.membership != surveyed.membership ||
+        !scheme_equal(table->settled.scheme, surveyed.scheme))
+        return fail(work->scope, ST_CONFLICT, "The table was resharded during its survey");
+
+    struct change changes[4] = {
         census_change(work, table->id, &survey.census),
         catalog_check(table_key(&work->scope->arena, table->definition.name), table->row_version),
     };
     size_t count = 2;
     if (table->settings.scheme.kind == SCHEME_RANGE) {
-        TRY(planner_aim(work, table, cluster, &survey, surveyor->leased));
+        TRY(planner_aim(work, table, &cluster, &survey, surveyor->leased));
         if (!map_equal(&table->move->plan.base, &table->settled.base)) {
             changes[1] = table_change(work, table);
-            changes[count++] = cluster_check(cluster);
+            changes[count++] = cluster_check(&cluster);
             changes[count++] = cluster_attention(work);
         }
     }
     TRY(catalog_commit(work, changes, count));
     /* A notice that has been written again stays, for the next survey. */
     struct change done = catalog_delete(notice->key, notice->version);
-    return catalog_commit(work, &done, 1);
+    if (!survey.disturbed)
+        (void)catalog_commit(work, &done, 1);
+    return ST_OK;
 }
 
 static struct table *table_noticed(struct table *tables, size_t count, const struct row *notice)
@@ -69,7 +101,7 @@ static uint64_t step(struct routine *routine, struct work *work)
             (void)catalog_commit(work, &gone, 1);
             continue;
         }
-        uint64_t start_us = work_now_us(work);
+        uint64_t start_us = work_now_us(work), survey_us = 0;
         uint64_t *rest_until_us = &surveyor->rest_until_us[table->id % RESTING_TABLES_MAX];
         if (start_us < *rest_until_us || !table_is_settled(table, &cluster))
             continue;
@@ -78,9 +110,8 @@ static uint64_t step(struct routine *routine, struct work *work)
         struct scope scope = {0};
         struct work inner = work_within(work, &scope);
         enum status status =
-            work_return(work, &inner, measure(&inner, surveyor, table, &cluster, notice));
-        *rest_until_us =
-            work_now_us(work) + (status == ST_OK ? factor : 1) * (work_now_us(work) - start_us);
+            work_return(work, &inner, measure(&inner, surveyor, *table, notice, &survey_us));
+        *rest_until_us = work_now_us(work) + (status == ST_OK ? factor : 1) * survey_us;
     }
     return POLL_US;
 }

@@ -64,16 +64,23 @@ bool map_same_sole_owner(const struct cleave_map *a, const struct cleave_map *b,
 
 struct cleave_key_range map_first_difference(const struct cleave_map *a, const struct cleave_map *b)
 {
+    struct cleave_key_range first = {CLEAVE_KEY_END, CLEAVE_KEY_END};
     for (size_t i = 0, j = 0; i < a->span_count;) {
         struct cleave_key_range in_a = map_span_range(a, i), in_b = map_span_range(b, j);
         struct cleave_key_range both = range_overlap(in_a, in_b);
-        if (!layout_equal(a->spans[i].layout, b->spans[j].layout) &&
-            !map_same_sole_owner(a, b, both))
-            return both;
+        bool salts = a->spans[i].layout->hashed != CLEAVE_HASHED_WHOLE_KEY &&
+                     b->spans[j].layout->hashed == CLEAVE_HASHED_WHOLE_KEY;
+        if ((salts || range_empty(first)) &&
+            !layout_equal(a->spans[i].layout, b->spans[j].layout) &&
+            !map_same_sole_owner(a, b, both)) {
+            if (salts)
+                return both;
+            first = both;
+        }
         i += bytes_equal(in_a.end, both.end);
         j += bytes_equal(in_b.end, both.end);
     }
-    return (struct cleave_key_range){CLEAVE_KEY_END, CLEAVE_KEY_END};
+    return first;
 }
 
 const struct cleave_layout *layout_of_shard(struct arena *arena, uint32_t shard)

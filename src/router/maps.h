@@ -31,7 +31,8 @@ bool map_equal(const struct cleave_map *a, const struct cleave_map *b);
 bool map_same_sole_owner(const struct cleave_map *a, const struct cleave_map *b,
                          struct cleave_key_range range);
 
-/* The first key range with one layout in each map where owners may differ. Empty if none do. */
+/* The first key range with one layout in each map where owners may differ. Empty if none do.
+ * One that `b` salts comes before all others, so that a hot spot does not wait for a long move. */
 struct cleave_key_range map_first_difference(const struct cleave_map *a,
                                              const struct cleave_map *b);
 

@@ -10,7 +10,12 @@ enum status planner_aim(struct work *work, struct table *table, const struct clu
     struct arena *arena = &work->scope->arena;
     struct members members = cluster_members(arena, cluster);
     struct cleave_map base;
-    if (table->settings.scheme.kind == SCHEME_RANGE) {
+    const struct plan *last = table->move ? &table->move->plan : &table->settled;
+    if (!survey && last->membership == cluster->membership &&
+        scheme_equal(last->scheme, table->settings.scheme)) {
+        /* Only the remedies have changed, and they must not wait for a survey. */
+        base = last->base;
+    } else if (table->settings.scheme.kind == SCHEME_RANGE) {
         struct survey taken;
         if (!survey)
             TRY(survey_take(work, table, may_continue, &taken));

@@ -4,7 +4,8 @@
 #include "jobs/survey.h"
 #include "router/catalog/cluster.h"
 
-/* Sets the table's move, and stores nothing. A range table is surveyed unless `survey` is given. */
+/* Sets the table's move, and stores nothing. With `survey`, it plans a range table's ranges afresh;
+ * without, it takes one itself if the shards or the scheme have changed. */
 enum status planner_aim(struct work *work, struct table *table, const struct cluster *cluster,
                         const struct survey *survey, const bool *may_continue);
 

@@ -13,6 +13,7 @@ enum heat_kind {
     HEAT_GET,
     HEAT_WRITE,
     HEAT_QUERY, /* a page of a query or scan, counted at its first row */
+    HEAT_KINDS,
 };
 
 /* One loop's place in the sampling. Zeroed, it samples the next key. */

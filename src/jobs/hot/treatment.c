@@ -1,0 +1,97 @@
+#include "jobs/hot/treatment.h"
+
+#include "router/merge.h"
+
+/* A table rests for this long between splits, so that the window shows the last one's effect. */
+#define SPLIT_REST_US (TICKS * TICK_US)
+
+enum {
+    /* More than TICKS: by then, the samples from before the cheap remedy are gone. */
+    STUBBORN_TICKS = TICKS + 1
+};
+
+enum status range_beyond(struct work *work, const struct table *table,
+                         struct cleave_key_range range, bool rising, struct cleave_key_range *out)
+{
+    const struct table *cached;
+    const struct row *last;
+    TRY(table_cache_load(work, table->definition.name, &cached));
+    struct merge_request request = {range, rising, SCAN_KEYS, .rows_wanted = 1};
+    TRY(merge_next(merge_open(work, cached, &request), &last));
+    *out = range;
+    if (!last)
+        return ST_OK;
+    /* A tail starts at a partition key, which then stays in one piece. */
+    bytes_t key = arena_copy(&work->scope->arena, last->key);
+    bytes_t partition_key = cleave_key_prefix(key, table->map.partition_parts);
+    *(rising ? &out->start : &out->end) =
+        bytes_has_prefix(range.start, partition_key) ? key : partition_key;
+    return ST_OK;
+}
+
+static bool is_stubborn(struct watch *watch, bytes_t landmark)
+{
+    uint64_t signature = range_signature((struct cleave_key_range){landmark, landmark});
+    watch->stubborn_ticks = signature == watch->stubborn_signature ? watch->stubborn_ticks + 1 : 1;
+    watch->stubborn_signature = signature;
+    return watch->stubborn_ticks >= STUBBORN_TICKS;
+}
+
+/* Leaves `out` empty while the key's earlier salt has yet to show whether it is enough. */
+static enum status salt_for_key(struct work *work, struct watch *watch, const struct load *load,
+                                const struct diagnosis *diagnosis, struct cleave_key_range *out)
+{
+    struct cleave_key_range key = diagnosis->range;
+    if (remedies_salt_in(&load->table->remedies, key)) {
+        if (is_stubborn(watch, key.start))
+            *out = key;
+        return ST_OK;
+    }
+    *out = key;
+    if (diagnosis->trend.direction == TREND_NONE)
+        return ST_OK;
+    return range_beyond(work, load->table, key, diagnosis->trend.direction == TREND_RISING, out);
+}
+
+/* A front that has rows ahead of it may only be passing over them. It gets the rest of its span
+ * once it has stayed there for a while. */
+static enum status salt_for_tail(struct work *work, struct watch *watch, const struct load *load,
+                                 const struct diagnosis *diagnosis, struct cleave_key_range *out)
+{
+    bool rising = diagnosis->trend.direction == TREND_RISING;
+    struct cleave_key_range span = diagnosis->range;
+    if (rising ? bytes_equal(span.end, CLEAVE_KEY_END) : span.start.size == 0)
+        return range_beyond(work, load->table, span, rising, out);
+    if (is_stubborn(watch, rising ? span.end : span.start)) {
+        *out = span;
+        *(rising ? &out->start : &out->end) =
+            cleave_key_prefix(diagnosis->trend.front, load->map.partition_parts);
+    }
+    return ST_OK;
+}
+
+enum status treat(struct work *work, struct watch *watch, const struct load *load,
+                  const struct diagnosis *diagnosis, struct remedies *remedies, const char **done)
+{
+    struct salt salt = {0};
+    if (diagnosis->ailment == AILMENT_KEY && remedies->salt_count < SALTS_MAX)
+        TRY(salt_for_key(work, watch, load, diagnosis, &salt.range));
+    if (diagnosis->ailment == AILMENT_TAIL && remedies->salt_count < SALTS_MAX)
+        TRY(salt_for_tail(work, watch, load, diagnosis, &salt.range));
+    if (diagnosis->ailment != AILMENT_KEY && diagnosis->ailment != AILMENT_TAIL)
+        watch->stubborn_ticks -= watch->stubborn_ticks > 0;
+    if (!range_empty(salt.range)) {
+        remedies_salt(load->arena, remedies, salt);
+        *done = diagnosis->ailment == AILMENT_KEY ? "salting a hot partition key"
+                                                  : "salting a hot tail";
+    }
+
+    uint64_t now_us = work_now_us(work);
+    if (diagnosis->ailment == AILMENT_SPREAD && !load->table->move &&
+        now_us >= watch->split_us + SPLIT_REST_US) {
+        watch->split_us = now_us;
+        remedies_shift(load->arena, remedies, diagnosis->shift);
+        *done = diagnosis->shift.hashed ? "splitting a hot slice" : "splitting a hot range";
+    }
+    return ST_OK;
+}

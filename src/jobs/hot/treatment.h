@@ -1,0 +1,14 @@
+/* treatment.h - turns a diagnosis into a remedy, trying first the one that moves fewest rows. */
+#pragma once
+
+#include "jobs/hot/diagnosis.h"
+#include "jobs/hot/watch.h"
+
+/* Adds at most one remedy, and says in `done` what it was. Leaves `done` alone if there is none. */
+enum status treat(struct work *work, struct watch *watch, const struct load *load,
+                  const struct diagnosis *diagnosis, struct remedies *remedies, const char **done);
+
+/* The part of `range` from its greatest key on or, unless `rising`, up to its least. Salting that
+ * moves almost nothing. */
+enum status range_beyond(struct work *work, const struct table *table,
+                         struct cleave_key_range range, bool rising, struct cleave_key_range *out);

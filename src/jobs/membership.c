@@ -183,7 +183,7 @@ static enum status move_catalog_off(struct work *work, struct cluster *cluster)
     struct change change = cluster_change(work, cluster);
     TRY(catalog_commit(work, &change, 1));
     TRY(catalog_move(work, &next));
-    return ST_CONFLICT;
+    return fail(work->scope, ST_CONFLICT, "The catalog has just moved");
 }
 
 enum status membership_settle(struct work *work, struct cluster *cluster)

@@ -11,6 +11,10 @@
 /* A router that dies in mid-request cannot ask for attention. */
 #define PASS_US (10 * SECOND_US)
 
+enum {
+    RACES_MAX = 32
+};
+
 static enum status tend(struct work *work, struct steward *steward, struct table *table,
                         const struct cluster *cluster)
 {
@@ -26,9 +30,12 @@ static enum status tend(struct work *work, struct steward *steward, struct table
     return mover_run(work, &steward->mover, table->definition.name);
 }
 
-static bool is_race(enum status status)
+/* A race is run again at once. One that is always lost is trouble, such as a shard with no fence.
+ */
+static bool is_race(const struct steward *steward, enum status status)
 {
-    return status == ST_CONFLICT || status == ST_STALE_MAP || status == ST_NOT_FOUND;
+    return steward->races < RACES_MAX &&
+           (status == ST_CONFLICT || status == ST_STALE_MAP || status == ST_NOT_FOUND);
 }
 
 static void report(struct work *work, const char *trouble)
@@ -61,7 +68,7 @@ static uint64_t pass(struct work *work, struct steward *steward, struct cluster 
             return POLL_US;
     }
     const char *trouble = NULL;
-    bool settled = true;
+    bool settled = true, failed = false;
     for (size_t i = 0; i < count && *steward->leased; i++) {
         if (table_is_settled(&tables[i], cluster))
             continue;
@@ -69,15 +76,18 @@ static uint64_t pass(struct work *work, struct steward *steward, struct cluster 
         struct scope scope = {0};
         struct work inner = work_within(work, &scope);
         enum status status = work_return(work, &inner, tend(&inner, steward, &tables[i], cluster));
-        trouble = status == ST_OK || is_race(status) ? trouble : work->scope->error;
+        failed |= status != ST_OK;
+        trouble = status == ST_OK || is_race(steward, status) ? trouble : work->scope->error;
     }
     if (!*steward->leased)
         return POLL_US;
     if (settled) {
         enum status status = membership_settle(work, cluster);
         settled = status == ST_OK;
-        trouble = settled || is_race(status) ? NULL : work->scope->error;
+        failed = !settled;
+        trouble = settled || is_race(steward, status) ? NULL : work->scope->error;
     }
+    steward->races = failed ? steward->races + !trouble : 0;
     report(work, trouble);
     if (!settled)
         return trouble || cluster->paused ? RETRY_US : 0;

@@ -12,6 +12,7 @@ struct steward {
     struct routine routine;
     const bool *leased;
     struct mover mover;
+    unsigned races; /* passes in a row that lost one */
 
     /* As of the last pass that left nothing to do. */
     uint64_t cluster_version;

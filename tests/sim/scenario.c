@@ -33,6 +33,7 @@ static struct climate roll_climate(void)
     if (!climate.fair) {
         climate.deadline_us = roll_scale(SECOND_US / 2, 4 * SECOND_US);
         climate.slow_rate = PICK(rates) / 2;
+        climate.stall_rate = PICK(rates);
         climate.loss_rate = PICK(rates);
         climate.duplicate_rate = 5 * PICK(rates);
     }
@@ -82,7 +83,9 @@ static void strike(void)
     uint64_t duration_us = roll_scale(world.climate.latency_us, OUTAGE_MAX_US), choice = roll(12);
     if (choice < 4 && site_is_embedded(&place->site))
         return;
-    if (choice < 3)
+    if (choice == 0 && process)
+        process_cut_off(process, place, duration_us);
+    else if (choice < 3)
         place_fail(place, choice < 2 ? PLACE_REFUSING : PLACE_SILENT, duration_us);
     else if (choice < 4)
         place_impersonate(place, duration_us);

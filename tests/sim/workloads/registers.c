@@ -186,7 +186,16 @@ void registers_fill(struct work *work)
 struct cursor {
     unsigned low, high;
     bool reverse;
+    const struct cleave_hash_range *segment; /* or NULL */
 };
+
+static bool cursor_covers(const struct cursor *cursor, struct arena *arena, unsigned key)
+{
+    if (!cursor->segment)
+        return true;
+    uint64_t hash = cleave_hash_key(&cleave_xxh3, cleave_key_prefix(model_key(arena, key), 1));
+    return hash >= cursor->segment->first && hash <= cursor->segment->last;
+}
 
 static unsigned cursor_take(struct cursor *cursor)
 {
@@ -200,16 +209,23 @@ static bool read_page(const struct request *request, struct cursor *cursor, size
         cursor->high == KEYS ? CLEAVE_KEY_END : model_key(request->arena, cursor->high)};
     /* A low guess makes for small batches. */
     struct merge_request merging = {range, cursor->reverse, SCAN_ROWS, .rows_wanted = roll(limit)};
+    struct sieve sieve = {.segment = cursor->segment,
+                          .partition_parts = 1,
+                          .reverse = cursor->reverse,
+                          .scratch.arena = request->arena};
+    merging.sieve = cursor->segment ? &sieve : NULL;
     struct merge *merge = merge_open(request->work, request->table, &merging);
     for (; limit > 0; limit--) {
         struct scanned row;
         if (!model_succeeded(request->work, scan_next(request->work, merge, &row)))
             return false;
         unsigned key = item_exists(row.item) ? model_key_number(request->arena, row.key) : KEYS;
-        if (key != KEYS && (key < cursor->low || key >= cursor->high))
+        if (key != KEYS && (key < cursor->low || key >= cursor->high || !cursor_covers(cursor, request->arena, key)))
             violation("a scan gave a row twice, out of order, or outside its range");
-        for (unsigned passed; cursor->low < cursor->high && (passed = cursor_take(cursor)) != key;)
-            note_read(request, passed, (struct item){0});
+        for (unsigned passed; cursor->low < cursor->high && (passed = cursor_take(cursor)) != key;) {
+            if (cursor_covers(cursor, request->arena, passed))
+                note_read(request, passed, (struct item){0});
+        }
         if (key == KEYS)
             break;
         note_read(request, key, row.item);
@@ -232,7 +248,10 @@ void registers_step(struct work *work)
     bytes_t name = one_in(6) ? SCRATCH_TABLE : REGISTERS_TABLE;
     uint64_t choice = roll(16);
     if (choice < 2) {
-        struct cursor cursor = {one_in(2) ? 0 : roll(KEYS / 2), KEYS, one_in(2)};
+        struct cleave_hash_range segment = cleave_hash_part(roll(2), 2);
+        struct cursor cursor = {.high = KEYS, .reverse = one_in(2)};
+        cursor.segment = one_in(5) ? &segment : NULL;
+        cursor.low += one_in(2) ? 0 : roll(KEYS / 2);
         cursor.high -= one_in(2) ? 0 : roll(KEYS / 2);
         (void)scan(work, name, cursor);
         return;
@@ -251,7 +270,7 @@ void registers_step(struct work *work)
 bool registers_probe(struct work *work)
 {
     struct request request;
-    return scan(work, REGISTERS_TABLE, (struct cursor){0, KEYS, one_in(2)}) &&
+    return scan(work, REGISTERS_TABLE, (struct cursor){.high = KEYS, .reverse = one_in(2)}) &&
            begin(work, REGISTERS_TABLE, &request) && write_one(&request);
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "router/catalog/catalog.h"
+#include "router/catalog/table_row.h"
 #include "world/place.h"
 
 #define DELAY_MAX_US (3 * SECOND_US)
@@ -262,6 +262,14 @@ static void send_back(struct trip *trip, enum status status, uint64_t due_us)
     timer_start(world.loop, &trip->timer, due_us);
 }
 
+static bool is_step_of_move(const struct shard_call *call)
+{
+    if (call->kind != SHARD_COMMIT)
+        return call->kind == SHARD_FENCE;
+    return call->commit.bulk || (stamp_of(call).table >= CATALOG_TABLE_BASE &&
+                                 bytes_has_prefix(call->commit.changes->row.key, BYTES(TABLE_KEY_PREFIX)));
+}
+
 static enum status receive(struct trip *trip)
 {
     struct shard_call *call = trip->call;
@@ -284,6 +292,8 @@ static enum status receive(struct trip *trip)
         ambush(place, call);
         if (may_duplicate(call) && befalls(world.climate.duplicate_rate))
             straggle(place, call);
+        if (is_step_of_move(call) && befalls(world.climate.stall_rate))
+            process_depose(trip->connection->process);
     }
     return status;
 }
@@ -291,7 +301,10 @@ static enum status receive(struct trip *trip)
 static void arrive(struct timer *timer)
 {
     struct trip *trip = CONTAINER_OF(timer, struct trip, timer);
-    if (trip->connection->place->health == PLACE_SILENT) {
+    const struct process *process = trip->connection->process;
+    const struct place *place = trip->connection->place;
+    if (place->health == PLACE_SILENT ||
+        (process->cut_off == place && world.now_us < process->cut_until_us && !world.calm)) {
         send_back(trip, ST_UNAVAILABLE, NEVER_US);
         return;
     }

@@ -5,6 +5,7 @@
 #include "world/place.h"
 
 #define JOIN_PAUSE_US (200 * MILLISECOND_US)
+#define LEASE_JUMP_US (2 * SECOND_US)
 #define YEAR_2030_US (UINT64_C(1893456000) * SECOND_US)
 
 struct process *processes;
@@ -52,11 +53,18 @@ static void take_turn(struct timer *turn)
     uint64_t due_us = loop_turn(process->loop);
     if (task_count(process->loop) == 0) {
         timer_stop(world.loop, turn);
+        timer_stop(world.loop, &process->second_jump);
         world_return_loop(process->loop);
         process->loop = NULL;
     } else if (due_us != NEVER_US && !turn->slot) {
         schedule(process, GREATEST(due_us, read_clock(&process->driver)) - process->skew_us);
     }
+}
+
+/* After the first jump, it has only just seen the lease's latest renewal. */
+static void jump_again(struct timer *timer)
+{
+    process_jump_clock(CONTAINER_OF(timer, struct process, second_jump), LEASE_JUMP_US);
 }
 
 struct process *process_of(const struct work *work)
@@ -160,6 +168,7 @@ void process_start(client_step *step, size_t client_count)
         .node = {&process->connector, .deadline_us = world.climate.deadline_us, .log = log_line},
         .loop = world_take_loop(&process->driver),
         .turn.fire = take_turn,
+        .second_jump.fire = jump_again,
         .skew_us = world.climate.fair ? 0 : roll(10 * SECOND_US),
         .next = processes,
     };
@@ -206,12 +215,29 @@ void process_pause(struct process *process, uint64_t duration_us)
     process_stir(process);
 }
 
+void process_cut_off(struct process *process, const struct place *place, uint64_t duration_us)
+{
+    TRACE("%s cannot reach %s", process->name, place->site.name);
+    process->cut_off = place;
+    process->cut_until_us = world.now_us + duration_us;
+}
+
 void process_jump_clock(struct process *process, uint64_t jump_us)
 {
     TRACE("%s's clock jumps by %.3f s", process->name, (double)jump_us / SECOND_US);
     process->skew_us += jump_us;
     process->upsets++;
     process_stir(process);
+}
+
+void process_depose(struct process *process)
+{
+    struct process *heir = process_any();
+    if (process->crashed || !heir || heir == process)
+        return;
+    process_pause(process, roll(world.climate.storm_us));
+    timer_start(world.loop, &heir->second_jump, world.now_us + 4 * world.climate.latency_us);
+    process_jump_clock(heir, LEASE_JUMP_US);
 }
 
 bool processes_busy(void)

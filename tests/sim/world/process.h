@@ -2,7 +2,7 @@
 #pragma once
 
 #include "router/router.h"
-#include "world/world.h"
+#include "world/place.h"
 
 struct process {
     const char *name;
@@ -14,10 +14,13 @@ struct process {
     struct task *main;
     size_t client_count;
     struct timer turn;
+    struct timer second_jump;
 
     uint64_t skew_us; /* how far its clock is ahead of the world's */
     uint64_t paused_until_us;
     uint64_t upsets; /* how often it has been paused, or its clock has jumped */
+    const struct place *cut_off; /* from this router alone */
+    uint64_t cut_until_us;
     bool stopping;
     bool crashed; /* nothing more that it does reaches a shard */
     struct process *next;
@@ -55,7 +58,11 @@ void process_stir(struct process *process);
 void process_stop(struct process *process);
 void process_crash(struct process *process);
 void process_pause(struct process *process, uint64_t duration_us);
+void process_cut_off(struct process *process, const struct place *place, uint64_t duration_us);
 void process_jump_clock(struct process *process, uint64_t jump_us);
+
+/* Pauses it for long, and has another router find at once that its lease has run out. */
+void process_depose(struct process *process);
 
 /* Whether any process is still running a client. */
 bool processes_busy(void);

@@ -18,6 +18,7 @@ struct climate {
     unsigned slow_rate;      /* in a thousand trips */
     unsigned loss_rate;      /* in a thousand writes: lost, late, or with the answer lost */
     unsigned duplicate_rate; /* in a thousand writes */
+    unsigned stall_rate; /* in a thousand steps of a move: its router stalls, and is deposed */
     bool fair;               /* there are no faults, so no request may fail */
 };
 

@@ -2,12 +2,14 @@
 #include "api/admin/report.h"
 #include "api/console/operations.h"
 #include "item/value_json.h"
+#include "jobs/hot/snapshot.h"
 #include "router/catalog/table_row.h"
 #include "router/tables.h"
 
-/* A place in the hash space is sent as its top bits, which JavaScript's numbers can hold. */
 enum {
-    POSITION_SHIFT = 32
+    /* A place in the hash space is sent as its top bits, which JavaScript's numbers can hold. */
+    POSITION_SHIFT = 32,
+    HEAT_BANDS = 32
 };
 
 /* The key's attributes as DynamoDB writes values. A boundary may be only the start of a key, so
@@ -81,6 +83,37 @@ static void put_move(struct buffer *out, const struct table_move *move)
     json_close(out, '}');
 }
 
+static uint32_t band_of(const struct cleave_map *map, size_t span, bytes_t key)
+{
+    const struct cleave_layout *layout = map->spans[span].layout;
+    if (layout->hashed == CLEAVE_HASHED_NOTHING)
+        return 0;
+    if (layout->hashed == CLEAVE_HASHED_PARTITION_KEY)
+        key = cleave_key_prefix(key, map->partition_parts);
+    return cleave_hash_part_index(cleave_hash_key(layout->function, key), HEAT_BANDS);
+}
+
+/* Each sample is a span, a band of its hashes, and uses in a second. */
+static void put_heat(struct buffer *out, const struct table *table, const struct heat_window *heat)
+{
+    json_put_open(out, "heat", '{');
+    json_put_unsigned(out, "bands", HEAT_BANDS);
+    json_put_open(out, "samples", '[');
+    for (size_t i = 0; i < heat->sample_count; i++) {
+        const struct heat_sample *sample = &heat->samples[i];
+        if (sample->table != table->id)
+            continue;
+        size_t span = cleave_map_span(&table->map, sample->key);
+        json_open(out, '[');
+        json_write_unsigned(out, span);
+        json_write_unsigned(out, band_of(&table->map, span, sample->key));
+        json_write_real(out, (double)sample->weight * SECOND_US / (double)heat->duration_us);
+        json_close(out, ']');
+    }
+    json_close(out, ']');
+    json_close(out, '}');
+}
+
 static void put_names(struct buffer *out, const struct table *table, const struct cluster *cluster)
 {
     const struct key_schema *key = &table->definition.key;
@@ -102,9 +135,12 @@ enum status console_describe_map(struct api_call *call)
     bytes_t name;
     const struct table *table;
     struct cluster cluster;
+    struct heat_window heat;
     TRY(argument_text(call, "table", &name));
     TRY(tables_load(call->work, name, &table));
     TRY(cluster_load(call->work, &cluster));
+    TRY(snapshot_load(call->work, &heat));
+    put_heat(call->reply, table, &heat);
     put_names(call->reply, table, &cluster);
     json_put_unsigned(call->reply, "map_version", table->version);
     put_map(call->reply, "map", &table->map);

@@ -1,0 +1,142 @@
+"""Limits on connections, requests, buffers and time, and stopping under load."""
+
+import gzip
+import json
+import signal
+import time
+from contextlib import ExitStack, suppress
+
+from harness import PATIENCE_S, ApiError
+from metrics import Metrics
+
+MIB = 1 << 20
+KEY = {"pk": {"S": "a"}}
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def throttled(response, flag):
+    error = ApiError(response) if response.status != 200 else None
+    assert not error or (error.name == "ThrottlingException" and flag in error.message), error
+    return bool(error)
+
+
+def is_closed(connection):
+    """Waits for it."""
+    with suppress(ConnectionError):
+        return connection.reader.read(1) == b""
+    return True
+
+
+def test_past_the_connections_idle_ones_make_way(start_server):
+    server = start_server("--memory", "--max-connections", 4)
+    with ExitStack() as stack:
+        idle = [stack.enter_context(server.connect()) for _ in range(4)]
+        assert all(each.request("ListTables", {}).status == 200 for each in idle)
+        with server.connect() as surplus:
+            assert throttled(surplus.request("ListTables", {}), "--max-connections")
+            assert is_closed(surplus)
+
+        def served():
+            with server.connect() as connection:
+                return not throttled(connection.request("ListTables", {}), "--max-connections")
+
+        until(served)
+
+
+def test_past_the_requests_in_flight_nothing_is_half_done(start_server, tmp_path):
+    server = start_server("--data", tmp_path / "data", "--threads", 1, "--max-requests", 2)
+    server.create_table("counted", "pk:S")
+    add = {"TableName": "counted", "Key": KEY, "UpdateExpression": "ADD n :one"}
+    add["ExpressionAttributeValues"] = {":one": {"N": "1"}}
+    with ExitStack() as stack:
+        connections = [stack.enter_context(server.connect()) for _ in range(50)]
+        assert all(each.request("ListTables", {}).status == 200 for each in connections)
+        server.process.send_signal(signal.SIGSTOP)  # so that they all arrive together
+        for each in connections:
+            each.send("UpdateItem", add)
+        server.process.send_signal(signal.SIGCONT)
+        refused = sum(throttled(each.receive(), "--max-requests") for each in connections)
+    assert 0 < refused < 50
+    assert server.call("UpdateItem", **add, ReturnValues="ALL_OLD")["Attributes"]["n"] == {
+        "N": str(50 - refused)
+    }
+    assert Metrics(server).total("throttled_total", limit="requests") == refused
+
+
+def test_stalled_uploads_are_bounded_and_then_cut(start_server):
+    server = start_server("--memory", "--max-buffers", "32M")
+    large = b"{}" + b" " * (8 * MIB)
+    with ExitStack() as stack:
+        for _ in range(2):
+            stalled = stack.enter_context(server.connect())
+            stalled.send("ListTables", b" " * (15 * MIB), {"Content-Length": 16 * MIB})
+        until(lambda: Metrics(server).total("buffers_bytes") == 30 * MIB)
+        connection = stack.enter_context(server.connect())
+        assert throttled(connection.request("ListTables", large), "--max-buffers")
+        zipped = connection.request(
+            "ListTables", gzip.compress(large), {"Content-Encoding": "gzip"}
+        )
+        assert throttled(zipped, "--max-buffers")
+        assert connection.request("ListTables", {}).status == 200
+        until(lambda: not throttled(connection.request("ListTables", large), "--max-buffers"))
+    until(lambda: Metrics(server).total("buffers_bytes") == 0)
+
+
+def test_responses_that_nobody_reads_are_bounded_and_then_cut(start_server):
+    server = start_server("--memory", "--max-buffers", "32M")
+    server.create_table("large", "pk:S")
+    keys = [{"pk": {"S": str(n)}} for n in range(39)]
+    server.put_items("large", [{**key, "text": {"S": "x" * 400000}} for key in keys])
+    with ExitStack() as stack:
+        unread = [stack.enter_context(server.connect()) for _ in range(6)]
+        for each in unread:
+            each.send("BatchGetItem", {"RequestItems": {"large": {"Keys": keys}}})
+            each.reader.peek(1)
+        assert throttled(unread[-1].receive(), "--max-buffers")
+        until(lambda: not throttled(server.request("ListTables"), "--max-buffers"))
+
+
+def test_idle_and_trickling_clients_are_cut(start_server):
+    server = start_server("--memory", "--idle-seconds", 1)
+    with server.connect() as idle, server.connect() as headers, server.connect() as body:
+        headers.socket.sendall(b"POST / HTTP/1.1\r\nX-Slow: ")
+        body.send("ListTables", b"", {"Content-Length": 10000})
+
+        def trickle():
+            for each in [headers, body]:
+                with suppress(ConnectionError):
+                    each.socket.sendall(b"a")
+            assert server.request("ListTables").status == 200, "a busy one stays"
+            return Metrics(server).total("connections_cut_total") == 3
+
+        until(trickle)
+        assert all(is_closed(each) for each in [idle, headers, body])
+
+
+def test_sigterm_finishes_what_is_in_flight(start_server, tmp_path):
+    server = start_server("--data", tmp_path / "data")
+    server.create_table("kept", "pk:S")
+    body = json.dumps({"TableName": "kept", "Item": KEY}).encode()
+
+    def refuses_connections():
+        with suppress(ConnectionError):
+            server.connect().close()
+            return False
+        return True
+
+    with server.connect() as connection:
+        connection.send("PutItem", b"", {"Content-Length": len(body), "Expect": "100-continue"})
+        assert connection.receive().status == 100
+        server.process.terminate()
+        until(refuses_connections)
+        connection.socket.sendall(body)
+        assert connection.receive().status == 200
+    server.process.wait(PATIENCE_S)
+    server.restart()
+    assert server.call("GetItem", TableName="kept", Key=KEY)["Item"] == KEY

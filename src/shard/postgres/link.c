@@ -10,7 +10,7 @@
 #include "shard/postgres/wire.h"
 
 enum {
-    PARAMETERS_MAX = 10
+    PARAMETERS_MAX = 13
 };
 
 struct link {

@@ -96,7 +96,7 @@ const char sql_danger_query[] =
  * version of -1 only checks, and one of 0 deletes. */
 #define TRY_COMMIT                                                                                \
     "CREATE FUNCTION cleave.try_commit(tables int8[], stamps int8[], whole_tables bool,\n"        \
-    "  key_locks int8[], bulk bool,\n"                                                            \
+    "  key_locks int8[],\n"                                                                       \
     "  commits int8[], ids bytea[], expected int8[], versions int8[], contents bytea[])\n"        \
     "RETURNS bytea VOLATILE LANGUAGE plpgsql AS $$\n"                                             \
     "DECLARE\n"                                                                                   \
@@ -118,8 +118,8 @@ const char sql_danger_query[] =
     "  INTO places, refused\n"                                                                    \
     "  FROM (SELECT unnest(commits) number, unnest(ids) id, unnest(expected) version,\n"          \
     "          unnest(versions) new_version) c\n"                                                 \
-    "  LEFT JOIN LATERAL (SELECT ctid, version FROM cleave.rows WHERE id = c.id\n"                \
-    "    AND NOT (bulk AND c.version = -1 AND c.new_version <> 0) LIMIT 1) r ON true;\n"          \
+    "  LEFT JOIN LATERAL (SELECT ctid, version FROM cleave.rows WHERE id = c.id LIMIT 1) r\n"     \
+    "    ON true;\n"                                                                              \
     "  MERGE INTO cleave.rows r\n"                                                                \
     "  USING (SELECT * FROM (SELECT unnest(commits) number, unnest(places) place,\n"              \
     "           unnest(ids) id, unnest(versions) version, unnest(contents) content) every\n"      \
@@ -130,6 +130,22 @@ const char sql_danger_query[] =
     "  WHEN NOT MATCHED AND c.version <> 0 THEN INSERT VALUES (c.version, c.id, c.content);\n"    \
     "  IF refused IS NULL THEN RETURN 'D'; END IF;\n"                                             \
     "  RETURN 'D' || string_agg(DISTINCT int8send(number), '') FROM unnest(refused) number;\n"    \
+    "END $$;\n"
+
+/* One commit, and then rows that need neither locks nor checks. */
+#define TRY_BULK                                                                          \
+    "CREATE FUNCTION cleave.try_bulk(" COMMIT_TYPES ",\n"                                 \
+    "  new_versions int8[], new_ids bytea[], new_contents bytea[], doomed_ids bytea[])\n" \
+    "RETURNS bytea VOLATILE LANGUAGE plpgsql AS $$\n"                                     \
+    "DECLARE\n"                                                                           \
+    "  outcome bytea := cleave.try_commit(" COMMIT_ARGUMENTS ");\n"                       \
+    "BEGIN\n"                                                                             \
+    "  IF outcome = 'D' THEN\n"                                                           \
+    "    DELETE FROM cleave.rows WHERE id = ANY (doomed_ids);\n"                          \
+    "    INSERT INTO cleave.rows\n"                                                       \
+    "    SELECT unnest(new_versions), unnest(new_ids), unnest(new_contents);\n"           \
+    "  END IF;\n"                                                                         \
+    "  RETURN outcome;\n"                                                                 \
     "END $$;\n"
 
 /* An equal fence is written again, so that the call waits until the first write is replicated. */
@@ -176,14 +192,18 @@ const char sql_danger_query[] =
     "CREATE PROCEDURE cleave.do_" name "(" types ", OUT outcome bytea) LANGUAGE plpgsql\n" \
     "AS $$ BEGIN outcome := " SQL_ATTEMPT_PREFIX name "(" arguments "); COMMIT; END $$;\n"
 
-#define COMMIT_TYPES "int8[], int8[], bool, int8[], bool, int8[], bytea[], int8[], int8[], bytea[]"
-#define COMMIT_ARGUMENTS "$1, $2, $3, $4, $5, $6, $7, $8, $9, $10"
+#define COMMIT_TYPES "int8[], int8[], bool, int8[], int8[], bytea[], int8[], int8[], bytea[]"
+#define COMMIT_ARGUMENTS "$1, $2, $3, $4, $5, $6, $7, $8, $9"
+#define BULK_ARGUMENTS COMMIT_ARGUMENTS ", $10, $11, $12, $13"
 
 #define DO_COMMIT PROCEDURE("commit", COMMIT_TYPES, COMMIT_ARGUMENTS)
+#define DO_BULK \
+    PROCEDURE("bulk", COMMIT_TYPES ", int8[], bytea[], bytea[], bytea[]", BULK_ARGUMENTS)
 #define DO_FENCE PROCEDURE("fence", "int8, int8, bytea", "$1, $2, $3")
 #define DO_DROP PROCEDURE("drop", "int8, int8", "$1, $2")
 
-const char sql_schema[] = TABLES WALK TRY_COMMIT TRY_FENCE TRY_DROP DO_COMMIT DO_FENCE DO_DROP;
+const char sql_schema[] =
+    TABLES WALK TRY_COMMIT TRY_BULK TRY_FENCE TRY_DROP DO_COMMIT DO_BULK DO_FENCE DO_DROP;
 
 /* With $4, a value's size takes the version's place. A value longer than $5 is withheld. */
 #define SCANNED                                                 \
@@ -206,6 +226,7 @@ const struct sql_statement sql_statements[STATEMENT_COUNT] = {
     [STATEMENT_WALK] = {"walk", false,
                         "SELECT key, " SCANNED "FROM cleave.walk($6, '', $1, $2, $7, $8, $3, $9)"},
     [STATEMENT_COMMIT] = {"commit", true, "CALL cleave.do_commit(" COMMIT_ARGUMENTS ", NULL)"},
+    [STATEMENT_BULK] = {"bulk", true, "CALL cleave.do_bulk(" BULK_ARGUMENTS ", NULL)"},
     [STATEMENT_FENCE] = {"fence", true, "CALL cleave.do_fence($1, $2, $3, NULL)"},
     [STATEMENT_DROP] = {"drop", true, "CALL cleave.do_drop($1, $2, NULL)"},
 };

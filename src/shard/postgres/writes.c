@@ -14,6 +14,7 @@ enum {
     BATCH_SIZE_FULL = 4 << 20,
     COMMIT_SIZE_MAX = 256 << 20,
     CHANGE_OVERHEAD = 64,
+    COMMIT_PARAMETERS = 9,
 };
 
 /* New versions that no row has. */
@@ -34,6 +35,7 @@ struct commits {
     bool is_full;
     struct stamps stamps;
     struct wire_array numbers, ids, expected, versions, contents;
+    struct wire_array new_versions, new_ids, new_contents, doomed_ids; /* only for a bulk commit */
 };
 
 enum status writes_check_size(struct scope *scope, const struct shard_commit *commit)
@@ -96,8 +98,24 @@ static void add_lock(struct commits *commits, const struct change *change)
     *lock = (struct key_lock){number, lock->is_written || change->action != CHANGE_CHECK};
 }
 
-static void add_element(struct commits *commits, size_t number, uint64_t expected, struct row row)
+static void add_unlocked(struct commits *commits, struct row row)
 {
+    if (row.version == DELETE) {
+        wire_add_bytea(&commits->doomed_ids, row.key);
+    } else if (row.version != ONLY_CHECK) {
+        wire_add_int8(&commits->new_versions, row.version);
+        wire_add_bytea(&commits->new_ids, row.key);
+        wire_add_bytea(&commits->new_contents, row.value);
+    }
+}
+
+static void add_element(struct commits *commits, size_t number, bool is_locked, uint64_t expected,
+                        struct row row)
+{
+    if (!is_locked) {
+        add_unlocked(commits, row);
+        return;
+    }
     wire_add_int8(&commits->numbers, number);
     wire_add_bytea(&commits->ids, row.key);
     wire_add_int8(&commits->expected, expected);
@@ -105,7 +123,7 @@ static void add_element(struct commits *commits, size_t number, uint64_t expecte
     wire_add_bytea(&commits->contents, row.value);
 }
 
-static void add_change(struct commits *commits, struct arena *arena, size_t number,
+static void add_change(struct commits *commits, struct arena *arena, size_t number, bool is_locked,
                        const struct change *change)
 {
     uint64_t table = change->stamp.table;
@@ -113,7 +131,7 @@ static void add_change(struct commits *commits, struct arena *arena, size_t numb
     struct row row = puts ? change->row : (struct row){.version = deletes ? DELETE : ONLY_CHECK};
     row.key = row_id(arena, table, change->row.key);
     stamps_add(&commits->stamps, arena, change->stamp);
-    add_element(commits, number, change->expected, row);
+    add_element(commits, number, is_locked, change->expected, row);
 
     bool may_insert =
         puts && (change->expected == VERSION_ANY || change->expected == VERSION_ABSENT);
@@ -121,7 +139,7 @@ static void add_change(struct commits *commits, struct arena *arena, size_t numb
     for (size_t i = 0; i < signpost_count; i++) {
         struct row signpost = {.key = row_id_signpost(arena, table, change->row.key, i),
                                .version = deletes ? DELETE : SIGNPOST_VERSION};
-        add_element(commits, number, VERSION_ANY, signpost);
+        add_element(commits, number, is_locked, VERSION_ANY, signpost);
     }
 }
 
@@ -137,9 +155,10 @@ static enum boarding board(struct lane *lane, struct shard_call *call)
             return BOARD_LATER;
     }
     for (size_t i = 0; call->kind == SHARD_COMMIT && i < commit->count; i++) {
-        if (needs_lock(commit, &commit->changes[i]))
+        bool is_locked = needs_lock(commit, &commit->changes[i]);
+        if (is_locked)
             add_lock(commits, &commit->changes[i]);
-        add_change(commits, &lane->batch.arena, lane->batch.count, &commit->changes[i]);
+        add_change(commits, &lane->batch.arena, lane->batch.count, is_locked, &commit->changes[i]);
     }
     commits->is_full =
         goes_alone || commits->whole_tables || commits->contents.buffer.size >= BATCH_SIZE_FULL;
@@ -169,18 +188,22 @@ static bytes_t sorted_locks(const struct commits *commits, struct arena *arena)
 
 static void send_commits(struct lane *lane, struct commits *commits)
 {
-    bytes_t parameters[] = {
-        [2] = wire_bool(commits->whole_tables),
-        sorted_locks(commits, &lane->batch.arena),
-        wire_bool(lane->batch.calls[0]->commit.bulk),
-        wire_array(&commits->numbers),
-        wire_array(&commits->ids),
-        wire_array(&commits->expected),
-        wire_array(&commits->versions),
+    bytes_t parameters[COMMIT_PARAMETERS + 4] = {
+        [2] = wire_bool(commits->whole_tables), sorted_locks(commits, &lane->batch.arena),
+        wire_array(&commits->numbers),          wire_array(&commits->ids),
+        wire_array(&commits->expected),         wire_array(&commits->versions),
         wire_array(&commits->contents),
     };
     stamps_to_wire(&commits->stamps, &lane->batch.arena, parameters);
-    link_send(lane->link, STATEMENT_COMMIT, parameters, COUNT_OF(parameters));
+    if (!lane->batch.calls[0]->commit.bulk) {
+        link_send(lane->link, STATEMENT_COMMIT, parameters, COMMIT_PARAMETERS);
+        return;
+    }
+    parameters[COMMIT_PARAMETERS] = wire_array(&commits->new_versions);
+    parameters[COMMIT_PARAMETERS + 1] = wire_array(&commits->new_ids);
+    parameters[COMMIT_PARAMETERS + 2] = wire_array(&commits->new_contents);
+    parameters[COMMIT_PARAMETERS + 3] = wire_array(&commits->doomed_ids);
+    link_send(lane->link, STATEMENT_BULK, parameters, COUNT_OF(parameters));
 }
 
 static void send_writes(struct lane *lane)
@@ -192,6 +215,12 @@ static void send_writes(struct lane *lane)
     commits->expected = wire_int8_array(arena);
     commits->versions = wire_int8_array(arena);
     commits->contents = wire_bytea_array(arena);
+    if (lane == &lane->database->lanes[LANE_BULK]) {
+        commits->new_versions = wire_int8_array(arena);
+        commits->new_ids = wire_bytea_array(arena);
+        commits->new_contents = wire_bytea_array(arena);
+        commits->doomed_ids = wire_bytea_array(arena);
+    }
     lane_take(lane, board);
 
     const struct shard_call *first = lane->batch.calls[0];

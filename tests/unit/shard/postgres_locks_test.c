@@ -120,7 +120,7 @@ static void a_router_that_stalls_in_mid_pipeline_holds_no_lock(UNUSED_STATE)
 {
     struct shard *mover = new_router();
     PGconn *stalled = PQconnectdb(fixture.url);
-    const char *values[] = {"{7}", "{1}", "f", "{-5}", "f", "{0}", "{id}", "{-1}", "{1}", "{v}"};
+    const char *values[] = {"{7}", "{1}", "f", "{-5}", "{0}", "{id}", "{-1}", "{1}", "{v}"};
     sql(stalled, "SET cleave.several_hosts = off");
     assert_true(PQenterPipelineMode(stalled));
     assert_true(PQsendQueryParams(stalled, sql_statements[STATEMENT_COMMIT].text, COUNT_OF(values),

@@ -158,6 +158,11 @@ static void use_every_statement(struct shard *shard, uint64_t dropped_table)
             scan.range.end = (bytes_t){memset(random_bytes(2 * CHUNK), 'z', 2 * CHUNK), 2 * CHUNK};
         assert_int_equal(finish(start_scan(shard, scan)), ST_OK);
     }
+    struct change bulk[] = {put("a", VERSION_ANY, 0),
+                            put(text_of("b%d", (int)dropped_table), VERSION_ANY, 3)};
+    bulk[0].action = CHANGE_DELETE;
+    struct shard_call commit = {.kind = SHARD_COMMIT, .commit = {bulk, COUNT_OF(bulk), true}};
+    assert_int_equal(finish(start(shard, commit)), ST_OK);
     struct shard_call drop = {.kind = SHARD_DROP, .stamp.table = dropped_table};
     assert_int_equal(finish(start(shard, drop)), ST_OK);
 }
@@ -241,6 +246,26 @@ static void commits_share_a_transaction_and_a_refusal_fails_no_other(UNUSED_STAT
                         "2 rows, from 1");
 }
 
+static void a_bulk_commit_takes_long_keys_and_obeys_its_check_and_fence(UNUSED_STATE)
+{
+    struct shard *shard = new_router();
+    struct change changes[] = {put("token", VERSION_ABSENT, 1), put("", VERSION_ANY, 2)};
+    changes[1].row.key = (bytes_t){random_bytes(2 * CHUNK + 1), 2 * CHUNK + 1};
+    struct shard_call commit = {.kind = SHARD_COMMIT, .commit = {changes, COUNT_OF(changes), true}};
+    assert_int_equal(finish(start(shard, commit)), ST_OK);
+    assert_int_equal(finish(start(shard, commit)), ST_CONFLICT);
+    changes[1].action = CHANGE_DELETE;
+    assert_int_equal(finish(start(shard, commit)), ST_CONFLICT);
+    changes[0].expected = 1;
+    assert_int_equal(finish(start_fence(shard, (struct stamp){TABLE, 2})), ST_OK);
+    assert_int_equal(finish(start(shard, commit)), ST_STALE_MAP);
+    /* The token, the row and its two signposts. */
+    assert_string_equal(sql(fixture.admin, "SELECT count(*) FROM cleave.rows"), "4");
+    changes[0].stamp.map_version = changes[1].stamp.map_version = 2;
+    assert_int_equal(finish(start(shard, commit)), ST_OK);
+    assert_string_equal(sql(fixture.admin, "SELECT count(*) FROM cleave.rows"), "1");
+}
+
 static void an_enormous_commit_is_refused(UNUSED_STATE)
 {
     struct change changes[] = {put("a", VERSION_ANY, 1)};
@@ -257,6 +282,7 @@ int main(void)
         FIXTURE_TEST(a_drop_takes_bounded_steps_and_spares_other_tables),
         FIXTURE_TEST(a_key_twice_in_one_batch_is_written_in_turn),
         FIXTURE_TEST(commits_share_a_transaction_and_a_refusal_fails_no_other),
+        FIXTURE_TEST(a_bulk_commit_takes_long_keys_and_obeys_its_check_and_fence),
         FIXTURE_TEST(an_enormous_commit_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

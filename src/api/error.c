@@ -34,19 +34,6 @@ static const struct error_kind kinds[] = {
     [ST_DAMAGED] = {500, DYNAMODB, "InternalServerError", "Stored data is damaged"},
 };
 
-/* A message may quote a header or a stored key, or cut a character in two. */
-static bytes_t as_valid_text(struct arena *arena, bytes_t text)
-{
-    struct buffer valid = {.arena = arena};
-    while (text.size > 0) {
-        bytes_t character = {text.data, utf8_character_size(text.data[0])};
-        bool whole = character.size <= text.size && utf8_valid(character);
-        buffer_append(&valid, whole ? character : BYTES("\xef\xbf\xbd"));
-        text = bytes_skip(text, whole ? character.size : 1);
-    }
-    return buffer_bytes(&valid);
-}
-
 unsigned api_error_write(struct buffer *body, struct api_error error)
 {
     assert(error.status != ST_OK && error.status < COUNT_OF(kinds));
@@ -63,7 +50,8 @@ unsigned api_error_write(struct buffer *body, struct api_error error)
     buffer_append(body, bytes_of(error.name && error.status != ST_DENIED ? DYNAMODB : kind->space));
     buffer_append(body, bytes_of(error.name ? error.name : kind->name));
     buffer_append_byte(body, '"');
-    json_put_string(body, "message", utf8_valid(text) ? text : as_valid_text(body->arena, text));
+    /* A message may quote a header or a stored key, or cut a character in two. */
+    json_put_string(body, "message", utf8_repair(body->arena, text));
     if (error.members.size > 0)
         json_write_raw(body, error.members);
     json_close(body, '}');

@@ -9,6 +9,8 @@ import socket
 import subprocess
 import tempfile
 import threading
+import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -57,6 +59,36 @@ class ApiError(Exception):
         self.name = self.body["__type"].rpartition("#")[2]
         self.message = self.body["message"]
         super().__init__(f"{self.name}: {self.message}")
+
+
+@contextmanager
+def refusal(name, text=""):
+    """The block must raise this ApiError, with `text` in its message. Gives a list of it."""
+    caught = []
+    try:
+        yield caught
+    except ApiError as error:
+        assert error.name == name and text in error.message, str(error)
+        caught.append(error)
+    else:
+        raise AssertionError(f"expected {name}, but the request succeeded")
+
+
+def S(text):
+    return {"S": text}
+
+
+def N(number):
+    return {"N": str(number)}
+
+
+def eventually(probe):
+    """Waits until `probe` returns something true, and returns that."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := probe()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return result
 
 
 @dataclass
@@ -226,6 +258,17 @@ class Server:
         """The whole Response, for its status and headers."""
         return self._connection().request(operation, parameters)
 
+    def race(self, requests):
+        """Sends each (operation, parameters) on its own connection before reading any response."""
+        connections = [self.connect() for _ in requests]
+        try:
+            for connection, (operation, parameters) in zip(connections, requests, strict=True):
+                connection.send(operation, parameters)
+            return [connection.receive() for connection in connections]
+        finally:
+            for connection in connections:
+                connection.close()
+
     def _boto3_options(self, config):
         from botocore.config import Config
 
@@ -264,6 +307,10 @@ class Server:
     def items(self, operation, **parameters):
         """Every item of a Query or Scan."""
         return [item for page in self.pages(operation, **parameters) for item in page["Items"]]
+
+    def get(self, table, key):
+        """The item, or None."""
+        return self.call("GetItem", TableName=table, Key=key, ConsistentRead=True).get("Item")
 
     def put_items(self, table, items):
         requests = [{"PutRequest": {"Item": item}} for item in items]

@@ -50,10 +50,8 @@ struct absent_feature {
 
 static const struct absent_feature absent_features[] = {
     {DYNAMODB_TARGET_PREFIX, "it has no transactions", {"TransactGetItems", "TransactWriteItems"}},
-    {DYNAMODB_TARGET_PREFIX,
-     "it has no PartiQL",
-     {"BatchExecuteStatement", "ExecuteStatement", "ExecuteTransaction"}},
-    {DYNAMODB_TARGET_PREFIX, "its items do not expire", {"UpdateTimeToLive"}},
+    {DYNAMODB_TARGET_PREFIX, "it has no PartiQL", {"ExecuteTransaction"}},
+    {DYNAMODB_TARGET_PREFIX, "its items do not expire", {"DescribeTimeToLive", "UpdateTimeToLive"}},
     {STREAMS_TARGET_PREFIX,
      "it has no streams",
      {"DescribeStream", "GetRecords", "GetShardIterator", "ListStreams"}},

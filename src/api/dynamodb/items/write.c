@@ -34,14 +34,6 @@ static void put_returned(struct api_call *call, const struct write *write, enum 
     }
 }
 
-static void attach_item_to_error(struct api_call *call, struct item item)
-{
-    struct buffer members = {.arena = &call->work->scope->arena};
-    json_write_name(&members, BYTES("Item"));
-    attributes_to_json(&members, item.attributes);
-    call->error_members = buffer_bytes(&members);
-}
-
 static enum status write_one(struct api_call *call, enum write_kind kind)
 {
     struct scope *scope = call->work->scope;
@@ -67,8 +59,8 @@ static enum status write_one(struct api_call *call, enum write_kind kind)
     TRY(table_named(call, name, &table));
     TRY(write_fit(scope, table, &write));
     enum status status = items_write(call->work, table, &write);
-    if (status == ST_CONDITION_FAILED && reports_failure && item_exists(write.before))
-        attach_item_to_error(call, write.before);
+    if (status == ST_CONDITION_FAILED && reports_failure)
+        call->error_members = write_failure_members(&scope->arena, &write);
     TRY(status);
 
     if (returned != RETURN_NONE)

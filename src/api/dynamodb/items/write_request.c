@@ -2,6 +2,7 @@
 
 #include "api/dynamodb/request/expressions.h"
 #include "api/dynamodb/request/keys.h"
+#include "base/json_write.h"
 #include "item/legacy.h"
 #include "item/value_json.h"
 
@@ -17,14 +18,19 @@ static const struct expression_members update_members = {
     .valued = {"UpdateExpression", "ConditionExpression"},
 };
 
+enum status write_check_size(struct scope *scope, const struct write *write)
+{
+    if (write->kind == WRITE_PUT && write->item.size > ITEM_SIZE_MAX)
+        return fail(scope, ST_INVALID, "Item size has exceeded the maximum allowed size");
+    return ST_OK;
+}
+
 enum status write_read_attributes(struct scope *scope, const struct json *object,
                                   struct write *write)
 {
     TRY(item_from_json(scope, json_get(object, write_attributes_member(write->kind)),
                        &write->item));
-    if (write->kind == WRITE_PUT && write->item.size > ITEM_SIZE_MAX)
-        return fail(scope, ST_INVALID, "Item size has exceeded the maximum allowed size");
-    return ST_OK;
+    return write_check_size(scope, write);
 }
 
 static enum status read_legacy(struct scope *scope, const struct json *object, struct write *write)
@@ -71,4 +77,14 @@ bool write_reports_failure(const struct param *object)
 {
     static const char *const choices[] = {"ALL_OLD", "NONE", NULL};
     return param_get_choice(object, "ReturnValuesOnConditionCheckFailure", choices, 1) == 0;
+}
+
+bytes_t write_failure_members(struct arena *arena, const struct write *write)
+{
+    struct buffer members = {.arena = arena};
+    if (item_exists(write->before)) {
+        json_write_name(&members, BYTES("Item"));
+        attributes_to_json(&members, write->before.attributes);
+    }
+    return buffer_bytes(&members);
 }

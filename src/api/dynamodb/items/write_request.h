@@ -4,6 +4,9 @@
 #include "api/dynamodb/request/param.h"
 #include "router/items.h"
 
+/* ST_INVALID for a put of too large an item. */
+enum status write_check_size(struct scope *scope, const struct write *write);
+
 /* Reads the member Item of a put, or else Key, into `write->item`. Its presence is checked. */
 enum status write_read_attributes(struct scope *scope, const struct json *object,
                                   struct write *write);
@@ -23,3 +26,6 @@ static inline const char *write_attributes_member(enum write_kind kind)
 
 /* Reads ReturnValuesOnConditionCheckFailure. */
 bool write_reports_failure(const struct param *object);
+
+/* What that adds to the error, as JSON: the item that failed the condition, if there was one. */
+bytes_t write_failure_members(struct arena *arena, const struct write *write);

@@ -26,6 +26,9 @@ class Peer:
     durability: str
     arguments: Sequence[str]
 
+    def lacks(self, workload: str) -> bool:
+        return self.product == "dynalite" and workload in ("transaction", "select")
+
     @property
     def name(self) -> str:
         return f"{self.product}, {self.storage}"

@@ -51,14 +51,18 @@ def judge(costs: Costs, peers: list[servers.Peer]) -> Targets:
     return targets
 
 
+def describe_run(items: int, pace: Pace, peers: list[servers.Peer]) -> None:
+    print(f"{items:,} items of 300 bytes, {CONNECTIONS} connections; {pace}.\n")
+    print(f"- {CLEAVE}, four shards: syncs each write before it answers")
+    for peer in peers:
+        print(f"- {peer.name}: {peer.durability}")
+
+
 def benchmark(options: argparse.Namespace) -> None:
     table = Table("items", 5_000 if options.quick else 200_000, partition_items=100)
     pace = Pace.chosen(options.quick)
     peers = servers.installed_peers(options)
-    print(f"{table.items:,} items of 300 bytes, {CONNECTIONS} connections; {pace}.\n")
-    print(f"- {CLEAVE}, four shards: syncs each write before it answers")
-    for peer in peers:
-        print(f"- {peer.name}: {peer.durability}")
+    describe_run(table.items, pace, peers)
 
     floor = measure_floor(options, table, pace)
     with harness.scratch_directory(options) as home, servers.embedded_router(options, home) as ours:

@@ -22,6 +22,7 @@ class Table:
     name: str
     items: int
     partition_items: int
+    indexes: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class System:
             *self.client,
             *("--table", table.name, "--items", table.items),
             *("--partition-items", table.partition_items, "--connections", CONNECTIONS),
+            *(["--indexes"] if table.indexes else []),
             *options,
             workload,
         ]

@@ -60,6 +60,7 @@ static void parse_options(const struct command *command, int argc, char **argv,
          .text = &given->endpoints},
         {"table", "NAME", "the table to write to (default cleave-bench)", .text = &plan->table},
         {"tags", "KEY=VALUE,...", "the table's tags", .text = &given->tags},
+        {"indexes", NULL, "give it two global indexes", .flag = &plan->indexes},
         {"items", "N", "items in the table (default 200000)", .number = &dataset->items, .min = 1,
          .max = DATASET_ITEMS_MAX},
         {"item-size", "BYTES", "size of each (default 300)", .size = &dataset->item_bytes,
@@ -240,7 +241,7 @@ static enum status run_workloads(struct scope *scope, struct benchmark *benchmar
     bool created = false, interrupted = false;
     TRY(open_target(scope, benchmark));
     if (!benchmark->options.no_setup)
-        TRY(bench_set_up_table(scope, benchmark->client, benchmark->plan.table, benchmark->tags,
+        TRY(bench_set_up_table(scope, benchmark->client, &benchmark->plan, benchmark->tags,
                                &created));
     if (created && starts_without_items(benchmark))
         TRY(run_workload(scope, benchmark, bench_workload_find("load"), &interrupted));

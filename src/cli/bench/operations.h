@@ -7,6 +7,10 @@
 
 #define BENCH_COUNTER "hits"
 
+/* With --indexes. Each projects whole items, and every write moves an item within the second. */
+#define BENCH_INDEX_BY_PLACE "by-sk"
+#define BENCH_INDEX_BY_STAMP "by-stamp"
+
 enum {
     BENCH_COUNTER_ITEM = 0,
     BENCH_BATCH_GET_MAX = 100,
@@ -19,6 +23,7 @@ struct bench_plan {
     struct dataset dataset;
     uint64_t rows;
     bool consistent;
+    bool indexes;
     uint64_t connections;
     uint64_t seconds;    /* 0: no limit */
     uint64_t operations; /* 0: no limit */
@@ -66,9 +71,9 @@ struct bench_operation_kind {
 };
 
 extern const struct bench_operation_kind bench_get, bench_get_missing, bench_batch_get, bench_query,
-    bench_short_query, bench_range, bench_scan;
+    bench_short_query, bench_range, bench_scan, bench_index_query, bench_select;
 extern const struct bench_operation_kind bench_load, bench_put, bench_insert, bench_update,
-    bench_increment, bench_batch_write, bench_read_modify_write;
+    bench_increment, bench_batch_write, bench_read_modify_write, bench_transaction;
 
 /* Starts a request, leaving its object open. Only the second names the table. */
 struct buffer *bench_begin_request(struct bench_operation *operation, const char *action);

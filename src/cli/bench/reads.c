@@ -141,8 +141,9 @@ static void begin_range(struct bench_operation *operation)
     write_query(operation, false);
 }
 
-static enum status check_page(struct scope *scope, struct bench_operation *operation,
-                              const struct json *reply)
+/* The items are `stride` apart. */
+static enum status check_items(struct scope *scope, struct bench_operation *operation,
+                               const struct json *reply, uint64_t stride)
 {
     const struct dataset *dataset = &operation->run->plan->dataset;
     const struct json *found = member_list(reply, "Items");
@@ -151,8 +152,56 @@ static enum status check_page(struct scope *scope, struct bench_operation *opera
                     dataset_describe(&scope->arena, dataset, operation->item), json_count(found),
                     operation->items);
     for (size_t i = 0; i < found->count; i++)
-        TRY(dataset_expect(scope, dataset, &found->children[i], operation->item + i));
+        TRY(dataset_expect(scope, dataset, &found->children[i], operation->item + i * stride));
     return ST_OK;
+}
+
+static enum status check_page(struct scope *scope, struct bench_operation *operation,
+                              const struct json *reply)
+{
+    return check_items(scope, operation, reply, 1);
+}
+
+/* Asks for the item at one place in each of `rows` partition keys. */
+static void begin_index_query(struct bench_operation *operation)
+{
+    const struct bench_plan *plan = operation->run->plan;
+    const struct dataset *dataset = &plan->dataset;
+    uint64_t starts = dataset->items - (plan->rows - 1) * dataset->partition_items;
+    operation->items = plan->rows;
+    operation->item = bench_choose_item(operation) % starts;
+    struct buffer *out = bench_begin_table_request(operation, "Query");
+    json_put_text(out, "IndexName", BENCH_INDEX_BY_PLACE);
+    json_put_text(out, "KeyConditionExpression", "sk = :sk AND pk >= :pk");
+    json_put_open(out, "ExpressionAttributeValues", '{');
+    dataset_put_partition_key(out, ":pk", dataset, operation->item);
+    dataset_put_number(out, ":sk", dataset_sort_key(dataset, operation->item));
+    json_close(out, '}');
+    json_put_unsigned(out, "Limit", operation->items);
+    json_close(out, '}');
+}
+
+static enum status check_index_page(struct scope *scope, struct bench_operation *operation,
+                                    const struct json *reply)
+{
+    return check_items(scope, operation, reply, operation->run->plan->dataset.partition_items);
+}
+
+static void begin_select(struct bench_operation *operation)
+{
+    const struct bench_plan *plan = operation->run->plan;
+    char room[DATASET_KEY_BYTES];
+    operation->item = bench_choose_item(operation);
+    struct buffer *out = bench_begin_request(operation, "ExecuteStatement");
+    json_write_name(out, BYTES("Statement"));
+    /* A table's name has no character that either language would have to escape. */
+    buffer_printf(out,
+                  "\"SELECT * FROM \\\"%s\\\" WHERE pk = ? AND sk = ?\","
+                  "\"Parameters\":[{\"S\":\"%.*s\"},{\"N\":\"%" PRIu64 "\"}]",
+                  plan->table,
+                  BYTES_ARG(dataset_partition_key(&plan->dataset, operation->item, room)),
+                  dataset_sort_key(&plan->dataset, operation->item));
+    close_read(operation);
 }
 
 static void begin_scan(struct bench_operation *operation)
@@ -207,4 +256,6 @@ const struct bench_operation_kind bench_batch_get = {begin_batch_get, check_batc
 const struct bench_operation_kind bench_query = {begin_query, check_page};
 const struct bench_operation_kind bench_short_query = {begin_short_query, check_page};
 const struct bench_operation_kind bench_range = {begin_range, check_page};
+const struct bench_operation_kind bench_index_query = {begin_index_query, check_index_page};
+const struct bench_operation_kind bench_select = {begin_select, check_page};
 const struct bench_operation_kind bench_scan = {begin_scan, check_scan};

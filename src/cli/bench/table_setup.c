@@ -66,17 +66,39 @@ static bool has_pair(const struct json *list, const char *name, bytes_t value,
     return false;
 }
 
-static enum status create(struct scope *scope, struct client *client, const char *table,
+/* `range` may be NULL. */
+static void write_index(struct buffer *out, const char *name, const char *hash, const char *range)
+{
+    json_open(out, '{');
+    json_put_text(out, "IndexName", name);
+    json_put_open(out, "KeySchema", '[');
+    write_pair(out, "AttributeName", bytes_of(hash), "KeyType", BYTES("HASH"));
+    if (range)
+        write_pair(out, "AttributeName", bytes_of(range), "KeyType", BYTES("RANGE"));
+    json_close(out, ']');
+    json_put_open(out, "Projection", '{');
+    json_put_text(out, "ProjectionType", "ALL");
+    buffer_append(out, BYTES("}}"));
+}
+
+static enum status create(struct scope *scope, struct client *client, const struct bench_plan *plan,
                           struct bench_tags tags)
 {
     struct buffer body = {.arena = &scope->arena};
     json_open(&body, '{');
-    json_put_text(&body, "TableName", table);
+    json_put_text(&body, "TableName", plan->table);
     json_put_text(&body, "BillingMode", "PAY_PER_REQUEST");
     json_put_open(&body, "AttributeDefinitions", '[');
     for (size_t i = 0; i < COUNT_OF(key_attributes); i++)
         write_pair(&body, "AttributeName", bytes_of(key_attributes[i].name), "AttributeType",
                    bytes_of(key_attributes[i].type));
+    if (plan->indexes) {
+        write_pair(&body, "AttributeName", BYTES("stamp"), "AttributeType", BYTES("N"));
+        json_close(&body, ']');
+        json_put_open(&body, "GlobalSecondaryIndexes", '[');
+        write_index(&body, BENCH_INDEX_BY_PLACE, "sk", "pk");
+        write_index(&body, BENCH_INDEX_BY_STAMP, "stamp", NULL);
+    }
     json_close(&body, ']');
     json_put_open(&body, "KeySchema", '[');
     for (size_t i = 0; i < COUNT_OF(key_attributes); i++)
@@ -145,17 +167,21 @@ static enum status await_creation(struct scope *scope, struct client *client, co
                 CREATION_MS_MAX / 1000);
 }
 
-enum status bench_set_up_table(struct scope *scope, struct client *client, const char *table,
-                               struct bench_tags tags, bool *created)
+enum status bench_set_up_table(struct scope *scope, struct client *client,
+                               const struct bench_plan *plan, struct bench_tags tags, bool *created)
 {
+    const char *table = plan->table;
     const struct json *description;
     enum status status = describe(scope, client, table, &description);
     *created = status == ST_NOT_FOUND;
     if (*created) {
-        TRY(create(scope, client, table, tags));
+        TRY(create(scope, client, plan, tags));
     } else {
         TRY(status);
         TRY(check_key(scope, table, description));
+        if (plan->indexes != (json_count(json_get(description, "GlobalSecondaryIndexes")) > 0))
+            return fail(scope, ST_IN_USE, "the table %s exists %s indexes; give another --table",
+                        table, plan->indexes ? "without" : "with");
         TRY(check_tags(scope, client, table, description, tags));
     }
     return await_creation(scope, client, table);

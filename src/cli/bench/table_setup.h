@@ -1,6 +1,7 @@
 /* table_setup.h - makes the benchmark's table, or checks the one that exists. Never deletes. */
 #pragma once
 
+#include "cli/bench/operations.h"
 #include "cli/client.h"
 
 struct bench_tag {
@@ -16,5 +17,6 @@ struct bench_tags {
 enum status bench_parse_tags(struct scope *scope, const char *text, struct bench_tags *out);
 
 /* Returns once the table is active. One that exists must have the dataset's key, and these tags. */
-enum status bench_set_up_table(struct scope *scope, struct client *client, const char *table,
-                               struct bench_tags tags, bool *created);
+enum status bench_set_up_table(struct scope *scope, struct client *client,
+                               const struct bench_plan *plan, struct bench_tags tags,
+                               bool *created);

@@ -31,6 +31,23 @@ static enum status accept_range(struct scope *scope, const struct bench_plan *pl
     return ST_OK;
 }
 
+static enum status accept_index_query(struct scope *scope, const struct bench_plan *plan)
+{
+    TRY(accept_page(scope, plan));
+    if (!plan->indexes)
+        return fail(scope, ST_INVALID, "needs --indexes");
+    if (plan->rows > plan->dataset.items / plan->dataset.partition_items)
+        return fail(scope, ST_INVALID, "needs at least --rows partition keys");
+    return ST_OK;
+}
+
+static enum status accept_select(struct scope *scope, const struct bench_plan *plan)
+{
+    if (strpbrk(plan->table, "\"\\"))
+        return fail(scope, ST_INVALID, "needs a --table that DynamoDB allows");
+    return ST_OK;
+}
+
 static enum status read_counter(struct scope *scope, struct client *client,
                                 const struct bench_plan *plan, uint64_t *out)
 {
@@ -100,6 +117,10 @@ const struct bench_workload bench_workloads[] = {
      .accept = accept_range},
     {"batch-get", "read --rows items, at most 100, by key", .usual = &bench_batch_get},
     {"batch-write", "replace --rows items, at most 25", .usual = &bench_batch_write},
+    {"transaction", "replace two items in one transaction", .usual = &bench_transaction},
+    {"index-query", "read --rows items through an index (with --indexes)", &bench_index_query,
+     .accept = accept_index_query},
+    {"select", "read one item with PartiQL", &bench_select, .accept = accept_select},
     {"scan", "read the table once in pages of --rows, a segment to a connection", &bench_scan,
      .once_through = true, .before = prepare_scan, .after = verify_scan},
     {"ycsb-a", "50% get, 50% update", &bench_get, &bench_update, 50, .keys = KEYS_ZIPF},

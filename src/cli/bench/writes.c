@@ -115,6 +115,20 @@ static void begin_batch_write(struct bench_operation *operation)
     write_batch(operation);
 }
 
+static void begin_transaction(struct bench_operation *operation)
+{
+    bench_choose_batch(operation, 2);
+    struct buffer *out = bench_begin_request(operation, "TransactWriteItems");
+    json_put_open(out, "TransactItems", '[');
+    for (size_t i = 0; i < operation->items; i++) {
+        json_write_raw(out, BYTES("{\"Put\":{"));
+        json_put_text(out, "TableName", operation->run->plan->table);
+        put_new_item(operation, operation->batch[i]);
+        buffer_append(out, BYTES("}}"));
+    }
+    buffer_append(out, BYTES("]}"));
+}
+
 static void begin_load(struct bench_operation *operation)
 {
     struct bench_run *run = operation->run;
@@ -139,5 +153,6 @@ const struct bench_operation_kind bench_insert = {begin_insert, check_insert};
 const struct bench_operation_kind bench_update = {begin_update, NULL};
 const struct bench_operation_kind bench_increment = {begin_increment, NULL};
 const struct bench_operation_kind bench_batch_write = {begin_batch_write, check_batch_write};
+const struct bench_operation_kind bench_transaction = {begin_transaction, NULL};
 const struct bench_operation_kind bench_read_modify_write = {begin_read_modify_write,
                                                              check_read_then_write};

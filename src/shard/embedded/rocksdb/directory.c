@@ -1,6 +1,5 @@
 #include "shard/embedded/rocksdb/directory.h"
 
-#include <dirent.h>
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/directories.h"
 #include "base/memory.h"
 
 #define STAMP_NAME "CLEAVE"
@@ -83,32 +83,23 @@ static enum status check_stamp(struct scope *scope, const struct directory *dire
     return ST_OK;
 }
 
-/* The root of a new file system counts as empty. */
 static enum status check_empty(struct scope *scope, const struct directory *directory)
 {
-    DIR *listing = opendir(directory->path);
-    if (!listing)
+    if (directory_is_empty(directory->path))
+        return ST_OK;
+    if (errno != ENOTEMPTY)
         return cannot(scope, "list", directory);
-    bool empty = true;
-    for (struct dirent *entry; empty && (entry = readdir(listing));)
-        empty = strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-                strcmp(entry->d_name, "lost+found") == 0;
-    closedir(listing);
-    if (!empty)
-        return fail(scope, ST_INVALID,
-                    "%s is not a Cleave data directory: it is not empty, and has no file named %s",
-                    directory->path, STAMP_NAME);
-    return ST_OK;
+    return fail(scope, ST_INVALID,
+                "%s is not a Cleave data directory: it is not empty, and has no file named %s",
+                directory->path, STAMP_NAME);
 }
 
-/* Syncs the file or directory, after writing `text` to it if there is any. */
-static bool sync_file(const struct directory *directory, const char *name, const char *text)
+static bool write_durably(const struct directory *directory, const char *name, const char *text)
 {
-    int flags = text ? O_WRONLY | O_CREAT | O_TRUNC : O_RDONLY;
-    int file = openat(directory->descriptor, name, flags | O_CLOEXEC, 0644);
+    int file = openat(directory->descriptor, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
     if (file < 0)
         return false;
-    bool synced = (!text || dprintf(file, "%s", text) >= 0) && fsync(file) == 0;
+    bool synced = dprintf(file, "%s", text) >= 0 && fsync(file) == 0;
     int error = errno;
     close(file);
     errno = error;
@@ -124,7 +115,7 @@ static enum status begin_new(struct scope *scope, struct directory *directory, b
         return fail(scope, ST_NOT_FOUND, "data directory %s holds no data", directory->path);
     directory->is_new = true;
     const char *stamp = arena_printf(&scope->arena, STAMP_PREFIX "%d\n", FORMAT);
-    if (!sync_file(directory, NEW_STAMP_NAME, stamp) || fsync(directory->descriptor) != 0)
+    if (!write_durably(directory, NEW_STAMP_NAME, stamp) || fsync(directory->descriptor) != 0)
         return cannot(scope, "write to", directory);
     return ST_OK;
 }
@@ -162,9 +153,8 @@ void directory_close(struct directory *directory)
 enum status directory_seal(struct scope *scope, struct directory *directory)
 {
     int at = directory->descriptor;
-    /* A parent that cannot be read was not written either: the directory was there already. */
     if (renameat(at, NEW_STAMP_NAME, at, STAMP_NAME) != 0 || fsync(at) != 0 ||
-        (!sync_file(directory, "..", NULL) && errno != EACCES))
+        !directory_sync_parent(at))
         return cannot(scope, "write to", directory);
     return ST_OK;
 }

@@ -1,21 +1,28 @@
 #include "jobs/lease.h"
 
-#include "router/catalog/cluster.h"
+#include "router/catalog/catalog.h"
 
 #define LEASE_KEY BYTES("lease")
 #define RENEWAL_US (400 * MILLISECOND_US)
 #define EXPIRY_US (2 * SECOND_US)
 
+/* From the links, because every router asks often and the list of shards can be long. */
+static bool has_embedded_member(const struct router *router)
+{
+    for (size_t i = 0; i < router->link_count; i++) {
+        if (router->links[i]->member && site_is_embedded(&router->links[i]->site))
+            return true;
+    }
+    return false;
+}
+
 static uint64_t renew(struct routine *routine, struct work *work)
 {
     struct lease *lease = CONTAINER_OF(routine, struct lease, routine);
-    struct cluster cluster;
     struct row row = {.key = LEASE_KEY};
     work->deadline_us = work_now_us(work) + EXPIRY_US;
-    if (cluster_load(work, &cluster) != ST_OK)
-        return RENEWAL_US;
     /* No other router can join, and an idle machine need not sync. */
-    if (cluster_has_embedded(&cluster)) {
+    if (has_embedded_member(work->router)) {
         lease->held = true;
         return RENEWAL_US;
     }

@@ -7,6 +7,9 @@ file(GLOB sources CONFIGURE_DEPENDS *.c workloads/*.c)
 add_executable(sim ${sources})
 target_link_libraries(sim sim_world)
 
+add_executable(sim_scale scale/main.c)
+target_link_libraries(sim_scale sim_world)
+
 add_test(NAME sim COMMAND sim run 1 200)
 add_test(NAME sim_replay COMMAND sim replay 1 10)
 # Only with `ctest -C long`.

@@ -26,7 +26,7 @@ static void name_seed(int signal_number)
 static void run(uint64_t first, uint64_t count)
 {
     for (uint64_t seed = first; seed < first + count; seed++)
-        world_run(seed, false, scenario_direct);
+        observer_run(seed, false, scenario_tell);
     printf("%" PRIu64 " seeds passed, at %.1f ms of CPU each: %" PRIu64 " calls, %" PRIu64
            " refusals, %" PRIu64 " rows copied, %" PRIu64 " late writes\n",
            count, 1000.0 * (double)clock() / CLOCKS_PER_SEC / (double)count, traffic.calls,
@@ -37,10 +37,10 @@ static void run(uint64_t first, uint64_t count)
 static void replay(uint64_t first, uint64_t count)
 {
     for (uint64_t seed = first; seed < first + count; seed++) {
-        uint64_t digest = world_run(seed, false, scenario_direct);
-        if (world_run(seed + count, false, scenario_direct) == digest)
+        uint64_t digest = observer_run(seed, false, scenario_tell);
+        if (observer_run(seed + count, false, scenario_tell) == digest)
             violation("two seeds ran alike");
-        if (world_run(seed, false, scenario_direct) != digest)
+        if (observer_run(seed, false, scenario_tell) != digest)
             violation("the seed did not replay exactly");
     }
 }
@@ -61,7 +61,7 @@ int main(int argc, char **argv)
     } else if (valid && numbers[1] > 0 && strcmp(argv[1], "replay") == 0) {
         replay(numbers[0], numbers[1]);
     } else if (valid && argc == 3 && strcmp(argv[1], "trace") == 0) {
-        world_run(numbers[0], true, scenario_direct);
+        observer_run(numbers[0], true, scenario_tell);
     } else {
         fputs(usage, stderr);
         return 2;

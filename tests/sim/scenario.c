@@ -52,14 +52,7 @@ static void found_cluster(struct work *work)
 {
     size_t count = 1 + roll(3);
     places_open(PLACES, one_in(5) ? count : 0);
-    struct site *sites = ARENA_NEW(&work->scope->arena, struct site, count);
-    for (size_t i = 0; i < count; i++) {
-        sites[i] = places.list[i].site;
-        sites[i].id = (uint32_t)i + 1;
-        sites[i].state = SITE_ACTIVE;
-    }
-    MUST(work->scope, cluster_found(work, sites, count));
-    MUST(work->scope, router_join(work, sites));
+    observer_found_cluster(work, count);
     const struct table *table;
     struct table_definition definition = model_definition(&work->scope->arena, REGISTERS_TABLE);
     MUST(work->scope, tables_create(work, &definition, &table));
@@ -183,32 +176,14 @@ static void heal(struct work *work)
     await_settled(work, limit_us);
 }
 
-static void log_nothing(const char *line)
+void scenario_tell(struct work *observer)
 {
-    (void)line;
-}
-
-void scenario_direct(struct task *task, void *argument)
-{
-    (void)argument;
     world.climate = roll_climate();
     routers_wanted = 2 + roll(2);
     registers_reset();
-    struct node node = {&direct_connector, .deadline_us = SECOND_US, .log = log_nothing};
-    node_init(&node);
-    struct router *observer = router_new(&node, world.loop);
-    struct scope scope = {0};
-    struct work work = work_begin(task, &scope, observer);
-
-    found_cluster(&work);
-    storm(task);
-    heal(&work);
-    audit_rows(&work);
-    processes_end(task);
-    network_flush();
+    found_cluster(observer);
+    storm(observer->task);
+    heal(observer);
+    audit_rows(observer);
     registers_check();
-
-    arena_free(&scope.arena);
-    router_free(task, observer);
-    node_destroy(&node);
 }

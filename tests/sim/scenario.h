@@ -1,6 +1,6 @@
 /* scenario.h - one seed's story: a cluster is founded, stormed, healed and audited. */
 #pragma once
 
-#include "runtime/task.h"
+#include "world/observer.h"
 
-task_function scenario_direct;
+story scenario_tell;

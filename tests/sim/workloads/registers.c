@@ -220,9 +220,11 @@ static bool read_page(const struct request *request, struct cursor *cursor, size
         if (!model_succeeded(request->work, scan_next(request->work, merge, &row)))
             return false;
         unsigned key = item_exists(row.item) ? model_key_number(request->arena, row.key) : KEYS;
-        if (key != KEYS && (key < cursor->low || key >= cursor->high || !cursor_covers(cursor, request->arena, key)))
+        if (key != KEYS && (key < cursor->low || key >= cursor->high ||
+                            !cursor_covers(cursor, request->arena, key)))
             violation("a scan gave a row twice, out of order, or outside its range");
-        for (unsigned passed; cursor->low < cursor->high && (passed = cursor_take(cursor)) != key;) {
+        for (unsigned passed;
+             cursor->low < cursor->high && (passed = cursor_take(cursor)) != key;) {
             if (cursor_covers(cursor, request->arena, passed))
                 note_read(request, passed, (struct item){0});
         }

@@ -108,6 +108,8 @@ static void count_call(const struct shard_call *call)
     } else if (call->status == ST_STALE_MAP) {
         traffic.refusals++;
         traffic.refusal_bytes += call->refusal.payload.size;
+    } else if (call->kind == SHARD_FENCE) {
+        traffic.fence_bytes += call->fence_payload.size;
     } else if (call->status == ST_OK && call->kind == SHARD_COMMIT && call->commit.bulk &&
                call->commit.changes->action == CHANGE_PUT) {
         traffic.rows_copied += call->commit.count - 1;
@@ -266,8 +268,9 @@ static bool is_step_of_move(const struct shard_call *call)
 {
     if (call->kind != SHARD_COMMIT)
         return call->kind == SHARD_FENCE;
-    return call->commit.bulk || (stamp_of(call).table >= CATALOG_TABLE_BASE &&
-                                 bytes_has_prefix(call->commit.changes->row.key, BYTES(TABLE_KEY_PREFIX)));
+    return call->commit.bulk ||
+           (stamp_of(call).table >= CATALOG_TABLE_BASE &&
+            bytes_has_prefix(call->commit.changes->row.key, BYTES(TABLE_KEY_PREFIX)));
 }
 
 static enum status receive(struct trip *trip)

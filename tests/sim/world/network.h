@@ -13,6 +13,7 @@ struct traffic {
     uint64_t calls;
     uint64_t catalog_calls;
     uint64_t catalog_bytes; /* read and written */
+    uint64_t fence_bytes;
     uint64_t refusals;
     uint64_t refusal_bytes;
     uint64_t rows_copied;

@@ -32,11 +32,6 @@ static void wake(struct loop_driver *driver)
     process_stir(CONTAINER_OF(driver, struct process, driver));
 }
 
-static void log_line(const char *line)
-{
-    TRACE("log: %s", line);
-}
-
 static void schedule(struct process *process, uint64_t due_us)
 {
     timer_start(world.loop, &process->turn, GREATEST(due_us, process->paused_until_us));
@@ -127,7 +122,12 @@ static void serve(struct task *task, struct client *client, struct router *route
     TRACE("%s serves", process->name);
     router_start(router);
     size_t chunk_size = world.climate.chunk_size;
-    struct jobs *jobs = jobs_start(router, &(struct job_limits){chunk_size, 2 * chunk_size});
+    struct job_limits limits = job_limits_default;
+    if (chunk_size) {
+        limits.chunk_size_min = chunk_size;
+        limits.chunk_size_max = 2 * chunk_size;
+    }
+    struct jobs *jobs = jobs_start(router, &limits);
     process->router = router;
     for (size_t i = 0; i < client->copies; i++)
         task_start(process->loop, run_client, client);
@@ -165,7 +165,7 @@ void process_start(client_step *step, size_t client_count)
         .name = arena_printf(arena, "r%zu", number),
         .driver = {read_clock, read_wall_clock, wake},
         .connector = network_connector,
-        .node = {&process->connector, .deadline_us = world.climate.deadline_us, .log = log_line},
+        .node = {&process->connector, .deadline_us = world.climate.deadline_us, .log = world_log},
         .loop = world_take_loop(&process->driver),
         .turn.fire = take_turn,
         .second_jump.fire = jump_again,

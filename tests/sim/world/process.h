@@ -18,7 +18,7 @@ struct process {
 
     uint64_t skew_us; /* how far its clock is ahead of the world's */
     uint64_t paused_until_us;
-    uint64_t upsets; /* how often it has been paused, or its clock has jumped */
+    uint64_t upsets;             /* how often it has been paused, or its clock has jumped */
     const struct place *cut_off; /* from this router alone */
     uint64_t cut_until_us;
     bool stopping;

@@ -99,6 +99,11 @@ void world_print(const char *format, ...)
     va_end(arguments);
 }
 
+void world_log(const char *line)
+{
+    TRACE("log: %s", line);
+}
+
 void violation(const char *format, ...)
 {
     va_list arguments;

@@ -10,15 +10,15 @@
 
 /* What each seed picks for itself, so that seeds differ in kind and not only in detail. */
 struct climate {
-    uint64_t latency_us;  /* of an ordinary trip to or from a shard, at most */
-    uint64_t deadline_us; /* of a request */
-    uint64_t think_us;    /* between a client's requests, at most */
-    uint64_t storm_us;    /* how long the faults go on */
-    size_t chunk_size;
+    uint64_t latency_us;     /* of an ordinary trip to or from a shard, at most */
+    uint64_t deadline_us;    /* of a request */
+    uint64_t think_us;       /* between a client's requests, at most */
+    uint64_t storm_us;       /* how long the faults go on */
+    size_t chunk_size;       /* or 0 for the real limits */
     unsigned slow_rate;      /* in a thousand trips */
     unsigned loss_rate;      /* in a thousand writes: lost, late, or with the answer lost */
     unsigned duplicate_rate; /* in a thousand writes */
-    unsigned stall_rate; /* in a thousand steps of a move: its router stalls, and is deposed */
+    unsigned stall_rate;     /* in a thousand steps of a move: its router stalls, and is deposed */
     bool fair;               /* there are no faults, so no request may fail */
 };
 
@@ -69,6 +69,8 @@ static inline uint64_t world_tick(void)
 void world_digest(uint64_t fact);
 
 void world_print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+void world_log(const char *line);
 
 #define TRACE(...) (world.tracing ? world_print(__VA_ARGS__) : (void)0)
 

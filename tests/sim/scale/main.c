@@ -50,7 +50,6 @@ static void put_any(struct work *work)
 static void create_table(struct work *work)
 {
     static const struct json no_description = {.type = JSON_OBJECT};
-    struct arena *arena = &work->scope->arena;
     struct table_definition definition = {
         .name = TABLE_NAME,
         .key = {{{BYTES("id"), VALUE_S}}, .partition_count = 1, .count = 1},

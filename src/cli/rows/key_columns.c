@@ -1,5 +1,7 @@
 #include "cli/rows/key_columns.h"
 
+#include "base/json_write.h"
+
 /* VALUE_NONE if `name` ends in no type. */
 static enum value_type take_type(bytes_t *name)
 {
@@ -81,4 +83,21 @@ enum status key_columns_bind(struct rows *rows, const struct key_schema *schema,
         columns[i]->type = schema->attributes[i].type;
     }
     return ST_OK;
+}
+
+bytes_t key_columns_json(struct arena *arena, const struct key_schema *key, bool roles)
+{
+    struct buffer out = {.arena = arena};
+    json_open(&out, '[');
+    for (size_t i = 0; i < key->count; i++) {
+        json_open(&out, '{');
+        json_put_string(&out, "AttributeName", key->attributes[i].name);
+        if (roles)
+            json_put_text(&out, "KeyType", i < key->partition_count ? "HASH" : "RANGE");
+        else
+            json_put_text(&out, "AttributeType", value_type_name(key->attributes[i].type));
+        json_close(&out, '}');
+    }
+    json_close(&out, ']');
+    return buffer_bytes(&out);
 }

@@ -19,3 +19,6 @@ enum status key_columns_schema(struct scope *scope, struct arena *arena, struct 
 /* Finds the columns of `schema`, and gives them its types. */
 enum status key_columns_bind(struct rows *rows, const struct key_schema *schema,
                              struct column *columns[KEY_ATTRIBUTES_MAX]);
+
+/* CreateTable's KeySchema if `roles`, and otherwise its AttributeDefinitions. */
+bytes_t key_columns_json(struct arena *arena, const struct key_schema *key, bool roles);

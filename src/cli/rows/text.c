@@ -1,6 +1,7 @@
 #include "cli/rows/text.h"
 
 #include <locale.h>
+#include <wchar.h>
 #include <wctype.h>
 
 #include "base/buffer.h"
@@ -24,12 +25,19 @@ static uint32_t take_character(bytes_t *text)
     return code;
 }
 
-/* 0 at the end. */
-static wint_t take_letter(bytes_t *name)
+/* NULL if the system has none. */
+static locale_t unicode_locale(void)
 {
     static _Thread_local locale_t unicode;
     if (!unicode)
         unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    return unicode;
+}
+
+/* 0 at the end. */
+static wint_t take_letter(bytes_t *name)
+{
+    locale_t unicode = unicode_locale();
     while (name->size > 0) {
         uint32_t code = take_character(name);
         if (code > ' ' && code != '_' && code != '-' && code != NO_BREAK_SPACE &&
@@ -72,4 +80,16 @@ const char *text_printable(struct arena *arena, bytes_t text)
     if (text.size > 0)
         buffer_append(&out, BYTES("…"));
     return buffer_text(&out);
+}
+
+size_t text_width(bytes_t text)
+{
+    locale_t before = uselocale(unicode_locale());
+    size_t width = 0;
+    while (text.size > 0) {
+        int columns = wcwidth((wchar_t)take_character(&text));
+        width += columns < 0 ? 1 : (size_t)columns;
+    }
+    uselocale(before);
+    return width;
 }

@@ -23,3 +23,6 @@ bool text_names_match(bytes_t a, bytes_t b);
 /* Valid UTF-8, made safe for one line of a terminal: control characters are escaped, and long text
  * is cut short. */
 const char *text_printable(struct arena *arena, bytes_t text);
+
+/* How many of a terminal's columns printable text takes. */
+size_t text_width(bytes_t text);

@@ -1,0 +1,70 @@
+/* study.h - everything that one pass over the rows gathers about one candidate key. */
+#pragma once
+
+#include "base/buffer.h"
+#include "cli/plan/distinct.h"
+#include "cli/plan/key_totals.h"
+#include "cli/plan/model.h"
+#include "cli/plan/sample.h"
+
+enum {
+    STUDY_BATCH = 32
+};
+
+/* What a row gives every candidate. */
+struct row_facts {
+    double time; /* NAN if it has none */
+    double bytes, requests;
+};
+
+struct study {
+    struct key_schema key;
+    bool key_has_dates;
+    struct model *models; /* the first is Cleave's default */
+    size_t model_count;
+
+    struct load total;
+    struct load squares;          /* the sum of each row's weight, squared */
+    double first_time, last_time; /* infinite if no row has one */
+    uint64_t skipped;             /* rows that no table would take */
+    const char *first_skipped;
+
+    struct key_totals keys;
+    struct distinct items; /* if there is a sort key */
+    struct sample sample;
+
+    /* Rows wait here, so that their cache misses overlap. */
+    struct waiting_row {
+        struct row_facts facts;
+        size_t size, partition_size;
+        uint64_t partition_hash, whole_hash;
+    } waiting[STUDY_BATCH];
+    size_t waiting_count;
+    struct buffer waiting_keys;
+};
+
+/* `key` is set. */
+void study_open(struct study *study, struct arena *arena, const struct question *question);
+
+/* `values` are the key's, and within DynamoDB's limits. */
+void study_add(struct study *study, const struct value *values, struct row_facts facts);
+
+/* Cuts the ranges, and gives every model its final loads. See sample_finish for `timed`. */
+void study_finish(struct study *study, struct arena *arena, bool timed);
+
+/* The weights by which a ranged model is cut: those of the sampled rows written before `arrival`.
+ */
+const struct cleave_weighted_key *study_weights(const struct study *study, struct arena *arena,
+                                                const struct model *model, size_t arrival,
+                                                size_t *count);
+
+static inline bool study_has_sort_key(const struct study *study)
+{
+    return study->key.count > study->key.partition_count;
+}
+
+/* Whether the sample is only some of the rows. */
+static inline bool study_is_sampled(const struct study *study)
+{
+    return study->sample.level > 0;
+}

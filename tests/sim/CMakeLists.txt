@@ -15,3 +15,8 @@ add_test(NAME sim_replay COMMAND sim replay 1 10)
 # Only with `ctest -C long`.
 add_test(NAME sim_long COMMAND sim run 1 10000 CONFIGURATIONS long)
 set_tests_properties(sim sim_replay sim_long PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1)
+
+file(GLOB cooling CONFIGURE_DEPENDS cooling/*.c)
+add_executable(sim_cooling ${cooling})
+target_link_libraries(sim_cooling sim_world)
+add_test(NAME sim_cooling COMMAND sim_cooling 1 1)

@@ -2,8 +2,9 @@
 
 #include "router/merge.h"
 
-/* A table rests for this long between splits, so that the window shows the last one's effect. */
-#define SPLIT_REST_US (TICKS * TICK_US)
+/* No split comes sooner than this after another remedy, so that the window shows that one's effect.
+ */
+#define SPLIT_REST_US ((TICKS + 1) * TICK_US)
 
 enum {
     /* More than TICKS: by then, the samples from before the cheap remedy are gone. */
@@ -85,13 +86,12 @@ enum status treat(struct work *work, struct watch *watch, const struct load *loa
         *done = diagnosis->ailment == AILMENT_KEY ? "salting a hot partition key"
                                                   : "salting a hot tail";
     }
-
-    uint64_t now_us = work_now_us(work);
     if (diagnosis->ailment == AILMENT_SPREAD && !load->table->move &&
-        now_us >= watch->split_us + SPLIT_REST_US) {
-        watch->split_us = now_us;
+        work_now_us(work) >= watch->splits_from_us) {
         remedies_shift(load->arena, remedies, diagnosis->shift);
         *done = diagnosis->shift.hashed ? "splitting a hot slice" : "splitting a hot range";
     }
+    if (*done)
+        watch->splits_from_us = work_now_us(work) + SPLIT_REST_US;
     return ST_OK;
 }

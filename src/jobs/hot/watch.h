@@ -20,7 +20,7 @@ struct watch {
     /* How many ticks running the same writes have outrun, or not suited, the cheapest remedy. */
     uint64_t stubborn_signature;
     unsigned stubborn_ticks;
-    uint64_t split_us; /* of the last shift */
+    uint64_t splits_from_us;
     struct warmth *warmths;
     size_t warmth_count;
 

@@ -5,12 +5,14 @@
 
 #include "base/size.h"
 #include "router/maps.h"
+#include "router/plan.h"
 
 #define SPLIT_SIZE_MIN MIB
 #define SPLIT_SIZE_MAX (64 * MIB)
 #define NO_OWNER SIZE_MAX
 
-/* Shards whose loads differ by less than this part of the mean are even enough. */
+/* Shards whose loads differ by less than this part of the mean are even enough. Once they differ by
+ * more, they are brought to half of it, so that a little growth does not start them off again. */
 #define TOLERANCE 0.1
 
 enum {
@@ -45,12 +47,9 @@ uint64_t ranges_split_size(const struct settings *settings, uint64_t total, size
 
 static size_t member_owning(const struct planner *planner, const struct cleave_layout *layout)
 {
-    for (size_t i = 0; i < planner->members.count; i++) {
-        if (layout->hashed == CLEAVE_HASHED_NOTHING &&
-            layout->slices[0].shard == planner->members.list[i].shard)
-            return i;
-    }
-    return NO_OWNER;
+    size_t member = members_index(planner->members, layout->slices[0].shard);
+    return layout->hashed == CLEAVE_HASHED_NOTHING && member < planner->members.count ? member
+                                                                                      : NO_OWNER;
 }
 
 /* The settled ranges, cut at the boundaries that were asked for. */
@@ -147,7 +146,7 @@ static size_t best_home(const struct planner *planner, const struct range *range
 }
 
 /* Moves the range that best evens out the fullest and the emptiest shard, if one is worth it. */
-static bool even_out(struct planner *planner)
+static bool even_out(struct planner *planner, double tolerance)
 {
     double *loads = planner->loads, sum = 0;
     size_t from = 0, to = 0;
@@ -157,11 +156,11 @@ static bool even_out(struct planner *planner)
         sum += loads[i];
     }
     double gap = loads[from] - loads[to];
-    if (gap <= TOLERANCE * sum / (double)planner->members.count ||
+    if (gap <= tolerance * sum / (double)planner->members.count ||
         gap < (double)planner->split_size / 2)
         return false;
     struct range *best = NULL;
-    double best_gap = gap * (1 - TOLERANCE);
+    double best_gap = gap - (double)planner->split_size / (2 * MERGE_DIVISOR);
     for (struct range *range = planner->ranges; range < planner->ranges + planner->count; range++) {
         double after = fabs(gap - load_on(planner, range, from) - load_on(planner, range, to));
         if (range->owner == from && after < best_gap &&
@@ -189,7 +188,8 @@ static void balance(struct planner *planner)
         if (range->owner == NO_OWNER)
             assign(planner, range, best_home(planner, range));
     }
-    for (size_t moves = 0; moves < planner->count && even_out(planner); moves++)
+    for (size_t moves = 0;
+         moves < planner->count && even_out(planner, moves ? TOLERANCE / 2 : TOLERANCE); moves++)
         continue;
 }
 

@@ -47,3 +47,17 @@ int command_parse(const struct command *command, const struct command_option *op
 enum exit_status command_misused(const struct command *command, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 enum exit_status command_failed(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+extern const struct command serve_command;
+extern const struct command init_command;
+extern const struct command status_command;
+extern const struct command locate_command;
+extern const struct command check_command;
+extern const struct command shard_command;
+extern const struct command repartition_command;
+extern const struct command move_command;
+extern const struct command hot_command;
+extern const struct command salt_command;
+extern const struct command unsalt_command;
+extern const struct command bench_command;
+extern const struct command hash_command;

@@ -3,15 +3,11 @@
 
 #include "cli/command.h"
 
-#define COMMANDS(X) \
-    X(serve) X(init) X(status) X(locate) X(check) X(shard) X(repartition) X(move) X(bench) X(hash)
-
-#define DECLARE(name) extern const struct command name##_command;
-#define POINT_TO(name) &name##_command,
-
-COMMANDS(DECLARE)
-
-static const struct command *const commands[] = {COMMANDS(POINT_TO)};
+static const struct command *const commands[] = {
+    &serve_command,  &init_command,        &status_command, &locate_command, &check_command,
+    &shard_command,  &repartition_command, &move_command,   &hot_command,    &salt_command,
+    &unsalt_command, &bench_command,       &hash_command,
+};
 
 static void print_help(FILE *to)
 {

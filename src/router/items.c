@@ -1,13 +1,14 @@
 #include "router/items.h"
 
-#include "router/rows.h"
+#include "router/edits.h"
+#include "router/heat/heat.h"
+#include "router/index.h"
 #include "router/write_queue.h"
 
-static enum status item_of_row(struct scope *scope, const struct row *row, struct item *out)
-{
-    *out = (struct item){0};
-    return row->version == VERSION_ABSENT ? ST_OK : item_from_row(scope, row->value, out);
-}
+enum {
+    /* After this many conflicts, a batch's writes join their items' queues. */
+    BATCH_ATTEMPTS_MAX = 3
+};
 
 static enum status read_items(struct work *work, const struct table *table, const bytes_t *keys,
                               size_t count, struct item *out)
@@ -16,8 +17,12 @@ static enum status read_items(struct work *work, const struct table *table, cons
     for (size_t i = 0; i < count; i++)
         ops[i] = (struct row_op){table, .change.row.key = keys[i]};
     TRY(rows_get(work, ops, count));
-    for (size_t i = 0; i < count; i++)
-        TRY(item_of_row(work->scope, &ops[i].change.row, &out[i]));
+    for (size_t i = 0; i < count; i++) {
+        struct row *row = &ops[i].change.row;
+        if (row_is(row->value, ROW_INTENT))
+            TRY(intent_see(work, ops[i].table, row));
+        TRY(item_of_value(work->scope, row->value, &out[i]));
+    }
     return ST_OK;
 }
 
@@ -30,71 +35,81 @@ enum status items_get(struct work *work, const struct table *table, const bytes_
                       : read_items(work, table, keys, count, out);
 }
 
-static bool must_read(const struct write *write)
+static bool must_read(const struct table *table, const struct write *write)
 {
-    return write->kind == WRITE_UPDATE || write->condition || write->wants_before;
+    return write->kind == WRITE_UPDATE || write->condition || write->wants_before ||
+           edits_must_read(table);
 }
 
-/* Works out the write's results from the item as it is. */
-static enum status apply(struct scope *scope, struct write *write, struct item before)
+static enum status work_out_after(struct scope *scope, struct write *write)
 {
-    write->before = before;
+    switch (write->kind) {
+    case WRITE_PUT:
+        write->after = write->item;
+        return ST_OK;
+    case WRITE_DELETE:
+        write->after = (struct item){0};
+        return ST_OK;
+    case WRITE_CHECK:
+        return ST_OK;
+    case WRITE_UPDATE:
+        break;
+    }
+    if (!item_exists(write->before) && write->update && !update_creates(write->update))
+        return ST_OK;
+    if (!item_exists(write->before))
+        write->after = write->item;
+    return write->update
+               ? update_apply(scope, write->update, write->after.attributes, &write->after)
+               : ST_OK;
+}
+
+enum status write_apply(struct scope *scope, const struct table *table, struct write *write,
+                        struct item before)
+{
+    write->before = write->after = before;
     if (write->condition && !condition_holds(write->condition, before.attributes))
         return fail(scope, ST_CONDITION_FAILED, "The conditional request failed");
-    if (write->kind != WRITE_UPDATE) {
-        write->after = write->kind == WRITE_PUT ? write->item : (struct item){0};
-        return ST_OK;
-    }
-    bool stays_absent = !item_exists(before) && write->update && !update_creates(write->update);
-    write->after = item_exists(before) || stays_absent ? before : write->item;
-    if (!write->update || stays_absent)
-        return ST_OK;
-    return update_apply(scope, write->update, write->after.attributes, &write->after);
+    TRY(work_out_after(scope, write));
+    return indexes_check(scope, table, before, write->after);
 }
 
-static struct row_op storing(struct work *work, const struct table *table, bytes_t key,
-                             struct item item, uint64_t expected)
+/* Applies the queued writes in order. */
+static void combine(struct work *work, struct writer *leader, struct edit *edit)
 {
-    struct row_op op = {table,
-                        {.action = CHANGE_DELETE, .expected = expected, .row.key = key},
-                        .needs_definition = true};
-    if (item_exists(item)) {
-        op.change.action = CHANGE_PUT;
-        op.change.row.value = item_to_row(&work->scope->arena, item);
-        op.change.row.version = work_new_version(work);
+    bool streamed = edit->table->definition.stream.view != STREAM_NONE, changed = false;
+    struct item *between = NULL;
+    for (struct writer *writer = leader; writer; writer = writer->next) {
+        /* Each result must outlast the other writers' scopes. */
+        struct scope *scope = writer->work->scope;
+        struct write *write = writer->write;
+        bool keeps = writer != leader && must_read(edit->table, write);
+        writer->status = write_apply(scope, edit->table, write,
+                                     keeps ? item_copy(&scope->arena, edit->after) : edit->after);
+        if (writer != leader && !keeps)
+            write->before = (struct item){0};
+        if (writer->status != ST_OK ||
+            (streamed && bytes_equal(write->after.attributes, edit->after.attributes)))
+            continue;
+        if (streamed && changed)
+            *ARENA_PUSH(&work->scope->arena, between, edit->between_count) = edit->after;
+        edit->after = write->after;
+        changed = true;
     }
-    return op;
+    edit->between = between;
 }
 
 static enum status try_batch(struct work *work, const struct table **table, struct writer *leader)
 {
+    struct edit edit = {*table, .row = {.key = leader->write->key, .version = VERSION_ANY}};
     bool reads = false;
-    for (struct writer *writer = leader; writer; writer = writer->next)
-        reads |= must_read(writer->write);
-    struct row_op read = {*table, .change.row.key = leader->write->key};
-    struct item first = {0};
-    if (reads) {
-        TRY(rows_get(work, &read, 1));
-        TRY(item_of_row(work->scope, &read.change.row, &first));
-        if (read.table->definition_version != (*table)->definition_version)
-            return fail(work->scope, ST_STALE_TABLE, "The table has been redefined");
-        *table = read.table;
-    }
-    struct item item = first;
-    for (struct writer *writer = leader; writer; writer = writer->next) {
-        /* Each result must outlast the other writers' scopes. */
-        struct scope *scope = writer->work->scope;
-        bool keeps = writer != leader && must_read(writer->write);
-        writer->status = apply(scope, writer->write, keeps ? item_copy(&scope->arena, item) : item);
-        item = writer->status == ST_OK ? writer->write->after : item;
-        if (writer != leader && !keeps)
-            writer->write->before = (struct item){0};
-    }
-    if (reads && bytes_equal(item.attributes, first.attributes))
-        return ST_OK;
-    struct row_op op = storing(work, *table, leader->write->key, item,
-                               reads ? read.change.row.version : VERSION_ANY);
-    return rows_commit(work, &op, 1);
+    for (struct writer *writer = leader; writer && !reads; writer = writer->next)
+        reads = must_read(*table, writer->write);
+    if (reads)
+        TRY(edits_read(work, &edit, 1));
+    *table = edit.table;
+    combine(work, leader, &edit);
+    return edit_is_idle(&edit) ? ST_OK : edits_commit_each(work, &edit, 1);
 }
 
 static void lead(struct work *work, const struct table *table, struct writer *leader)
@@ -116,22 +131,14 @@ static void lead(struct work *work, const struct table *table, struct writer *le
     }
 }
 
-static bytes_t queue_key(struct arena *arena, const struct table *table, bytes_t key)
+static enum status write_in_turn(struct work *work, const struct table *table, struct write *write)
 {
-    uint64_t prefix[] = {table->id, table->definition_version};
-    char *joined = arena_alloc(arena, sizeof prefix + key.size);
-    memcpy(joined, prefix, sizeof prefix);
-    memcpy(joined + sizeof prefix, key.data, key.size);
-    return (bytes_t){joined, sizeof prefix + key.size};
-}
-
-enum status items_write(struct work *work, const struct table *table, struct write *write)
-{
-    TRY(grant_check_write(work->scope, work->grant));
-    heat_note(work, table, write->key, HEAT_WRITE);
     struct write_queues *queues = work->router->node->write_queues;
     struct writer writer = {work, .write = write};
-    if (write_queue_join(queues, &writer, queue_key(&work->scope->arena, table, write->key))) {
+    uint64_t prefix[] = {table->id, table->definition_version};
+    bytes_t name =
+        key_join(&work->scope->arena, (bytes_t){(const char *)prefix, sizeof prefix}, write->key);
+    if (write_queue_join(queues, &writer, name)) {
         lead(work, table, &writer);
         write_queue_release(queues, &writer);
     } else if (writer.status == ST_STALE_TABLE) {
@@ -142,28 +149,37 @@ enum status items_write(struct work *work, const struct table *table, struct wri
     return writer.status;
 }
 
-static enum status try_write_batch(struct work *work, const struct table *table,
-                                   struct write **writes, size_t count)
+enum status items_write(struct work *work, const struct table *table, struct write *write)
 {
-    struct row_op *ops = ARENA_NEW(&work->scope->arena, struct row_op, count);
+    TRY(grant_check_write(work->scope, work->grant));
+    heat_note(work, table, write->key, HEAT_WRITE);
+    return write_in_turn(work, table, write);
+}
+
+static enum status try_write_batch(struct work *work, const struct table *table,
+                                   struct write *writes, size_t count)
+{
+    struct arena *arena = &work->scope->arena;
+    struct edit *edits = arena_alloc(arena, count * sizeof *edits);
+    struct write **left = arena_alloc(arena, count * sizeof *left);
+    size_t left_count = 0;
     bool reads = false;
-    for (size_t i = 0; i < count; i++) {
-        ops[i] = (struct row_op){table, .change.row.key = writes[i]->key};
-        reads |= must_read(writes[i]);
+    for (struct write *write = writes; write < writes + count; write++) {
+        if (write->done)
+            continue;
+        edits[left_count] = (struct edit){table, .row = {write->key, .version = VERSION_ANY}};
+        left[left_count++] = write;
+        reads |= must_read(table, write);
     }
     if (reads)
-        TRY(rows_get(work, ops, count));
-    for (size_t i = 0; i < count; i++) {
-        struct item before;
-        struct row read = ops[i].change.row;
-        TRY(item_of_row(work->scope, &read, &before));
-        TRY(apply(work->scope, writes[i], before));
-        ops[i] =
-            storing(work, table, read.key, writes[i]->after, reads ? read.version : VERSION_ANY);
+        TRY(edits_read(work, edits, left_count));
+    for (size_t i = 0; i < left_count; i++) {
+        TRY(write_apply(work->scope, table, left[i], edits[i].before));
+        edits[i].after = left[i]->after;
     }
-    enum status status = rows_commit(work, ops, count);
-    for (size_t i = 0; i < count; i++)
-        writes[i]->done = ops[i].status == ST_OK;
+    enum status status = edits_commit_each(work, edits, left_count);
+    for (size_t i = 0; i < left_count; i++)
+        left[i]->done = edits[i].done;
     return status;
 }
 
@@ -173,17 +189,14 @@ enum status items_write_batch(struct work *work, const struct table *table, stru
     TRY(grant_check_write(work->scope, work->grant));
     for (size_t i = 0; i < count; i++)
         heat_note(work, table, writes[i].key, HEAT_WRITE);
-    struct write **left = arena_alloc(&work->scope->arena, count * sizeof *left);
-    for (unsigned attempt = 0;; attempt++) {
-        size_t left_count = 0;
-        for (size_t i = 0; i < count; i++) {
-            if (!writes[i].done)
-                left[left_count++] = &writes[i];
-        }
-        enum status status = try_write_batch(work, table, left, left_count);
+    for (unsigned attempt = 0; attempt < BATCH_ATTEMPTS_MAX; attempt++) {
+        enum status status = try_write_batch(work, table, writes, count);
         if (status != ST_CONFLICT)
             return status;
-        if (!work_back_off(work, attempt))
-            return fail(work->scope, ST_BUSY, "Other requests kept changing the items");
     }
+    for (size_t i = 0; i < count; i++) {
+        if (!writes[i].done)
+            TRY(write_in_turn(work, table, &writes[i]));
+    }
+    return ST_OK;
 }

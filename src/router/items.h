@@ -17,6 +17,7 @@ enum write_kind {
     WRITE_PUT,
     WRITE_UPDATE,
     WRITE_DELETE,
+    WRITE_CHECK, /* only in a transaction */
 };
 
 struct write {
@@ -25,13 +26,17 @@ struct write {
     struct item item;                  /* the item to put; for an update, the key's attributes */
     const struct update *update;       /* NULL only creates the item if it is absent */
     const struct condition *condition; /* or NULL */
-    bool wants_before;                 /* without it, a plain put or delete reads nothing */
+    bool wants_before; /* without it, `before` is sure only on a table with an index */
 
     /* Results. `before` is also set with ST_CONDITION_FAILED. */
     struct item before;
     struct item after;
     bool done;
 };
+
+/* Works out the write's results from the item as it is. */
+enum status write_apply(struct scope *scope, const struct table *table, struct write *write,
+                        struct item before);
 
 /* Writes that queue for one item are applied in order and committed once. */
 enum status items_write(struct work *work, const struct table *table, struct write *write);

@@ -26,6 +26,7 @@ struct router {
     uint64_t highest_mark;     /* that any shard has shown */
     struct hash_table tables;
     struct routine heartbeat;
+    float run_lengths[64]; /* by table id: a hint that sizes the batches of merges */
     struct heat_sampler sampler;
     struct shared_reads reads;
 };

@@ -5,6 +5,10 @@
 /* Marks an op that has not been sent, or must be sent again. */
 #define PENDING ST_STALE_MAP
 
+enum {
+    DELETED_SIZE_GUESS = 256
+};
+
 /* The ops that go in each call of one round. */
 struct round {
     struct row_op *ops;
@@ -15,6 +19,13 @@ struct round {
     struct call *calls;
     size_t call_count;
 };
+
+void row_op_set(struct work *work, struct row_op *op, bytes_t value)
+{
+    op->change.action = value.size > 0 ? CHANGE_PUT : CHANGE_DELETE;
+    op->change.row.value = value;
+    op->change.row.version = value.size > 0 ? work_new_version(work) : VERSION_ABSENT;
+}
 
 static bool in_transit(const struct table *table, bytes_t key, uint32_t owner)
 {
@@ -134,7 +145,9 @@ static void collect(struct work *work, struct round *round)
         if (call->status == ST_OK && round->kind == SHARD_GET)
             op->change.row = call->get.rows[--call->get.count];
         else if (call->status == ST_OK && op->change.action != CHANGE_CHECK)
-            table_note_written(op->table, op->change.row.key.size + op->change.row.value.size);
+            table_note_written(op->table, op->change.action == CHANGE_PUT
+                                              ? op->change.row.key.size + op->change.row.value.size
+                                              : DELETED_SIZE_GUESS);
         cost_add(work, round->links[i]->site.id,
                  round->kind == SHARD_GET && op->status == ST_OK &&
                      op->change.row.version != VERSION_ABSENT);

@@ -1,12 +1,20 @@
 #include "router/scan.h"
 
+#include "router/edits.h"
+
 enum status scan_next(struct work *work, struct merge *merge, struct scanned *out)
 {
-    const struct row *row;
-    TRY(merge_next(merge, &row));
-    *out = (struct scanned){0};
-    if (!row)
-        return ST_OK;
-    out->key = row->key;
-    return item_from_row(work->scope, row->value, &out->item);
+    for (*out = (struct scanned){0};;) {
+        const struct row *next;
+        TRY(merge_next(merge, &next));
+        if (!next)
+            return ST_OK;
+        struct row row = *next;
+        if (row_is(row.value, ROW_INTENT))
+            TRY(intent_see(work, merge_table(merge), &row));
+        if (row.value.size > 0) {
+            out->key = next->key;
+            return item_from_row(work->scope, row.value, &out->item);
+        }
+    }
 }

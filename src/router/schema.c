@@ -13,6 +13,25 @@ static enum cleave_key_type key_type(enum value_type type)
     return type == VALUE_S ? CLEAVE_KEY_STRING : CLEAVE_KEY_BINARY;
 }
 
+bool key_has_attribute(const struct key_schema *key, bytes_t name)
+{
+    for (size_t i = 0; i < key->count; i++) {
+        if (bytes_equal(key->attributes[i].name, name))
+            return true;
+    }
+    return false;
+}
+
+bytes_t key_join(struct arena *arena, bytes_t first, bytes_t second)
+{
+    char *joined = arena_alloc(arena, first.size + second.size);
+    if (first.size > 0)
+        memcpy(joined, first.data, first.size);
+    if (second.size > 0)
+        memcpy(joined + first.size, second.data, second.size);
+    return (bytes_t){joined, first.size + second.size};
+}
+
 bytes_t key_encode(struct arena *arena, const struct value *values, size_t count)
 {
     size_t bound = 0;

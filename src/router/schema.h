@@ -5,7 +5,10 @@
 #include "item/value.h"
 
 enum {
-    KEY_ATTRIBUTES_MAX = 2 * CLEAVE_KEY_PARTS_MAX
+    KEY_ATTRIBUTES_MAX = 2 * CLEAVE_KEY_PARTS_MAX,
+    /* As value_size counts. */
+    PARTITION_KEY_SIZE_MAX = 2048,
+    SORT_KEY_SIZE_MAX = 1024
 };
 
 struct key_attribute {
@@ -18,6 +21,10 @@ struct key_schema {
     size_t partition_count;
     size_t count;
 };
+
+bool key_has_attribute(const struct key_schema *key, bytes_t name);
+
+bytes_t key_join(struct arena *arena, bytes_t first, bytes_t second);
 
 /* Encodes a key, or its first `count` parts. The values are of type S, N or B. */
 bytes_t key_encode(struct arena *arena, const struct value *values, size_t count);

@@ -8,6 +8,9 @@
 #include "item/value_json.h"
 
 #define TAG_PREFIX "cleave:"
+#define INDEX_TAG_START TAG_PREFIX "index:"
+#define INDEX_TAG_END ":partitioning"
+#define ANY_INDEX_TAG INDEX_TAG_START "NAME" INDEX_TAG_END
 
 enum {
     PARTITIONS_DEFAULT = 4096,
@@ -65,6 +68,12 @@ static const char *read_partitioning(struct reader *reader, bytes_t value)
 {
     reader->ranged = bytes_equal(value, BYTES("range"));
     return reader->ranged || bytes_equal(value, BYTES("hash")) ? NULL : "hash or range";
+}
+
+static const char *read_index_partitioning(struct reader *reader, bytes_t value)
+{
+    struct reader of_index = *reader;
+    return read_partitioning(&of_index, value);
 }
 
 static const char *read_hash(struct reader *reader, bytes_t value)
@@ -151,14 +160,25 @@ static const struct known_tag {
     {TAG_PREFIX "split-bytes", read_split_bytes},
     {TAG_PREFIX "max-fanout", read_max_fanout},
     {TAG_PREFIX "hot-cache-ms", read_hot_cache_ms},
+    {ANY_INDEX_TAG, read_index_partitioning},
 };
+
+bytes_t settings_tagged_index(bytes_t key)
+{
+    bytes_t start = BYTES(INDEX_TAG_START), end = BYTES(INDEX_TAG_END);
+    if (key.size <= start.size + end.size || !bytes_has_prefix(key, start) ||
+        !bytes_equal(bytes_skip(key, key.size - end.size), end))
+        return BYTES("");
+    return (bytes_t){key.data + start.size, key.size - start.size - end.size};
+}
 
 static enum status read_tag(struct reader *reader, const struct tag *tag)
 {
     struct buffer names = {.arena = &reader->scope->arena};
+    bytes_t key = settings_tagged_index(tag->key).size > 0 ? BYTES(ANY_INDEX_TAG) : tag->key;
     for (const struct known_tag *known = known_tags; known < known_tags + COUNT_OF(known_tags);
          known++) {
-        if (!bytes_equal(tag->key, bytes_of(known->key)))
+        if (!bytes_equal(key, bytes_of(known->key)))
             continue;
         const char *wanted = known->read(reader, tag->value);
         return wanted ? fail(reader->scope, ST_INVALID, "The tag %s takes %s, not '%.*s'",

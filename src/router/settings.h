@@ -44,6 +44,9 @@ struct settings {
     uint64_t split_bytes; /* or 0, to follow the table's size */
 };
 
+/* The index that a tag `cleave:index:NAME:partitioning` is about. Empty for any other tag. */
+bytes_t settings_tagged_index(bytes_t tag_key);
+
 /* ST_INVALID, naming the valid ones, for a misspelt `cleave:` tag or value. */
 enum status settings_read(struct scope *scope, const struct tag *tags, size_t count,
                           const struct key_schema *key, struct settings *out);

@@ -1,20 +1,9 @@
 /* table.h - one version of a table: what its user defined, and where its rows are. */
 #pragma once
 
-#include "base/json.h"
 #include "cleave/map.h"
+#include "router/definition.h"
 #include "router/heat/remedies.h"
-#include "router/schema.h"
-#include "router/settings.h"
-
-/* What a user may choose. */
-struct table_definition {
-    bytes_t name;
-    struct key_schema key;
-    const struct tag *tags; /* no two have one key */
-    size_t tag_count;
-    const struct json *description; /* an object, kept for the API and not read here */
-};
 
 enum table_state {
     TABLE_CREATING,
@@ -52,6 +41,7 @@ struct table {
 
     struct table_definition definition;
     uint64_t definition_version; /* the version at which the definition last changed */
+    uint64_t fenced_version;     /* no owner takes a write that was made under an older version */
     struct settings settings;    /* from the tags */
     struct remedies remedies;    /* that are wanted */
     uint64_t salt_revision;      /* grows when they change */

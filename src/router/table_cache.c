@@ -157,6 +157,11 @@ static enum status refresh(struct work *work, const struct table **table, uint64
     return status == ST_OK && is_later(later, *table) ? step_to(work, table, later) : status;
 }
 
+enum status table_refresh(struct work *work, const struct table **table)
+{
+    return refresh(work, table, POLL_MAX_US);
+}
+
 enum status table_follow(struct work *work, const struct table **table, const struct call *call)
 {
     const struct table *tried = *table;

@@ -20,6 +20,9 @@ enum status table_cache_load(struct work *work, bytes_t name, const struct table
  * the failure, or ST_STALE_TABLE if the table has been deleted. */
 enum status table_follow(struct work *work, const struct table **table, const struct call *call);
 
+/* Replaces the table by a later version, if there is one. It asks the catalog only now and then. */
+enum status table_refresh(struct work *work, const struct table **table);
+
 /* Replaces the table by its next version, when there is one: for rows that are in transit. */
 enum status table_await(struct work *work, const struct table **table);
 

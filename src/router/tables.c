@@ -1,13 +1,11 @@
 #include "router/tables.h"
 
 #include "base/size.h"
-#include "router/lifecycle.h"
+#include "router/companions.h"
 #include "router/table_cache.h"
 
 /* The least name that DynamoDB allows starts with this. */
 #define FIRST_USER_NAME BYTES("-")
-
-#define ANNOUNCING_US (500 * MILLISECOND_US)
 
 static void note_found(struct work *work, const struct table *table)
 {
@@ -102,10 +100,23 @@ static enum status leave_to_steward(struct work *work, enum status status)
 {
     const char *error = work->scope->error;
     struct change attention = cluster_attention(work);
-    work->deadline_us = work_now_us(work) + ANNOUNCING_US;
-    (void)catalog_commit(work, &attention, 1);
+    struct work hasty = work_hasty(work);
+    (void)catalog_commit(&hasty, &attention, 1);
     work->scope->error = error;
     return status;
+}
+
+/* Whoever needs one later would do this; doing it now keeps that request quick. */
+static void activate_companions(struct work *work, const struct table *table)
+{
+    size_t count;
+    const struct companion *list = companions_of(&work->scope->arena, &table->definition, &count);
+    const struct table *active;
+    for (size_t i = 0; i < count; i++) {
+        struct work hasty = work_hasty(work);
+        if (table_require(&hasty, list[i].definition.name, NULL, &active) != ST_OK)
+            return;
+    }
 }
 
 enum status tables_create(struct work *work, const struct table_definition *definition,
@@ -116,6 +127,7 @@ enum status tables_create(struct work *work, const struct table_definition *defi
     struct table table;
     TRY(table_reserve(work, definition, &table));
     uint64_t id = table.id;
+    activate_companions(work, &table);
     for (unsigned attempt = 0; table.state == TABLE_CREATING; attempt++) {
         enum status status = table_activate(work, &table);
         if (status == ST_CONFLICT)
@@ -129,70 +141,29 @@ enum status tables_create(struct work *work, const struct table_definition *defi
     return hand_out(work, &table, out);
 }
 
-static enum status try_alter(struct work *work, bytes_t name, table_edit *edit, void *context,
-                             struct table *table)
-{
-    TRY(table_read(work, name, table));
-    if (table->state != TABLE_ACTIVE)
-        return fail(work->scope, ST_NOT_FOUND, "There is no table named %.*s", BYTES_ARG(name));
-    struct table_definition definition = table->definition;
-    TRY(edit(work->scope, table, &definition, context));
-    table->definition = definition;
-    table->definition_version = table->version + 1;
-    TRY(settings_read(work->scope, definition.tags, definition.tag_count, &definition.key,
-                      &table->settings));
-    struct change changes[] = {table_change(work, table), cluster_attention(work)};
-    return catalog_commit(work, changes, COUNT_OF(changes));
-}
-
 enum status tables_alter(struct work *work, bytes_t name, table_edit *edit, void *context,
                          const struct table **out)
 {
+    struct table table;
     TRY(check_name(work, name));
     TRY(grant_check_write(work->scope, work->grant));
-    struct table table;
-    enum status status;
-    for (unsigned attempt = 0;
-         (status = try_alter(work, name, edit, context, &table)) == ST_CONFLICT; attempt++) {
-        if (!work_back_off(work, attempt))
-            return ST_BUSY;
-    }
-    TRY(status);
-    /* Other routers then learn of the change at once. Nothing depends on it. */
-    struct work announcing = work_within(work, work->scope);
-    announcing.deadline_us = work_now_us(work) + ANNOUNCING_US;
-    (void)table_fence_owners(&announcing, &table);
+    TRY(table_redefine(work, name, edit, context, &table));
+    activate_companions(work, &table);
     return hand_out(work, &table, out);
-}
-
-static enum status try_delete(struct work *work, bytes_t name, table_edit *may_delete,
-                              void *context, struct table *table)
-{
-    TRY(table_read(work, name, table));
-    if (table->state == TABLE_DELETING)
-        return ST_OK;
-    struct table_definition definition = table->definition;
-    if (may_delete)
-        TRY(may_delete(work->scope, table, &definition, context));
-    table->state = TABLE_DELETING;
-    return table_publish(work, table, NULL);
 }
 
 enum status tables_delete(struct work *work, bytes_t name, table_edit *may_delete, void *context,
                           const struct table **out)
 {
+    struct table table;
     TRY(check_name(work, name));
     TRY(grant_check_write(work->scope, work->grant));
-    struct table table;
-    enum status status;
-    for (unsigned attempt = 0;
-         (status = try_delete(work, name, may_delete, context, &table)) == ST_CONFLICT; attempt++) {
-        if (!work_back_off(work, attempt))
-            return ST_BUSY;
-    }
-    TRY(status);
+    TRY(table_condemn(work, name, may_delete, context, &table));
     TRY(hand_out(work, &table, out));
     /* Only another purge can change a table that is being deleted. */
-    status = table_purge(work, &table);
-    return status == ST_OK || status == ST_CONFLICT ? ST_OK : leave_to_steward(work, status);
+    enum status status = table_purge(work, &table);
+    if (status != ST_OK && status != ST_CONFLICT)
+        return leave_to_steward(work, status);
+    table_discard_indexes(work, &table.definition, NULL);
+    return ST_OK;
 }

@@ -5,8 +5,7 @@
  */
 #pragma once
 
-#include "router/table.h"
-#include "router/work.h"
+#include "router/lifecycle.h"
 
 /* From the router's cache if it is there, so it may be out of date. */
 enum status tables_find(struct work *work, bytes_t name, const struct table **out);
@@ -22,11 +21,7 @@ enum status tables_list(struct work *work, bytes_t after, size_t limit, const by
 enum status tables_create(struct work *work, const struct table_definition *definition,
                           const struct table **out);
 
-/* Looks at the table as it now is, and may refuse or change `definition`, which starts as the
- * table's. The name and the key stay. It is called again if somebody else got there first. */
-typedef enum status table_edit(struct scope *scope, const struct table *table,
-                               struct table_definition *definition, void *context);
-
+/* A new index or stream is one whose members that the router sets are zeroed. */
 enum status tables_alter(struct work *work, bytes_t name, table_edit *edit, void *context,
                          const struct table **out);
 

@@ -2,9 +2,11 @@
 
 #include "router/router.h"
 
+#define HASTY_US (500 * MILLISECOND_US)
+
 enum {
     FIRST_PAUSE_US = 250,
-    PAUSE_DOUBLINGS_MAX = 5
+    PAUSE_DOUBLINGS_MAX = 7
 };
 
 struct work work_begin(struct task *task, struct scope *scope, struct router *router)
@@ -34,6 +36,20 @@ enum status work_return(struct work *work, struct work *inner, enum status statu
     arena_free(&inner->scope->arena);
     inner->scope->error = NULL;
     return status;
+}
+
+struct work work_hasty(const struct work *work)
+{
+    struct work hasty = work_within(work, work->scope);
+    hasty.deadline_us = work_now_us(work) + HASTY_US;
+    return hasty;
+}
+
+void work_add_cost(struct work *work, const struct work *inner)
+{
+    work->cost.rows_read += inner->cost.rows_read;
+    for (size_t i = 0; i < inner->cost.shard_count; i++)
+        cost_add(work, inner->cost.shards[i], 0);
 }
 
 void cost_add(struct work *work, uint32_t shard, size_t rows_read)

@@ -39,6 +39,13 @@ struct work work_within(const struct work *work, struct scope *scope);
 /* Frees the scope of work made by work_within, and passes on its status, error and deadline. */
 enum status work_return(struct work *work, struct work *inner, enum status status);
 
+/* For tidying up, which should neither be skipped nor hold up an answer: the same scope, and half a
+ * second from now. */
+struct work work_hasty(const struct work *work);
+
+/* Counts what `inner` asked of shards. */
+void work_add_cost(struct work *work, const struct work *inner);
+
 void cost_add(struct work *work, uint32_t shard, size_t rows_read);
 
 uint64_t work_now_us(const struct work *work);

@@ -17,3 +17,7 @@ enum status admin_repartition(struct api_call *call);
 enum status admin_list_moves(struct api_call *call);
 enum status admin_control_moves(struct api_call *call);
 enum status admin_cancel_moves(struct api_call *call);
+enum status admin_hot(struct api_call *call);
+enum status admin_set_cooling(struct api_call *call);
+enum status admin_salt(struct api_call *call);
+enum status admin_unsalt(struct api_call *call);

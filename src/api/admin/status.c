@@ -66,20 +66,26 @@ static enum status put_table(struct work *work, struct buffer *out, const struct
     report_scheme(out, table->settled.scheme);
     json_put_unsigned(out, "map_version", table->version);
     json_put_unsigned(out, "spans", table->map.span_count);
-    json_put_unsigned(out, "salts", table->salt_count);
+    json_put_unsigned(out, "salts", table->remedies.salt_count);
     put_census(out, cluster, &census, shards);
     json_close(out, '}');
     return ST_OK;
 }
 
 static void put_shard(struct buffer *out, const struct site *site, const struct shard_row *row,
-                      bool holds_catalog)
+                      const struct work *work)
 {
     json_open(out, '{');
-    site_write(out, site);
-    json_put_boolean(out, "catalog", holds_catalog);
+    bool may_see_all = grant_has(work->grant, RIGHT_CLUSTER);
+    if (may_see_all) {
+        site_write(out, site);
+    } else {
+        json_put_text(out, "name", site->name);
+        json_put_text(out, "state", site_state_name(site->state));
+    }
+    json_put_boolean(out, "catalog", site->id == work->router->catalog.site.id);
     json_put_boolean(out, "up", !row->error);
-    if (row->error)
+    if (row->error && may_see_all)
         json_put_text(out, "error", row->error);
     json_put_unsigned(out, "rows", row->size.rows);
     json_put_unsigned(out, "bytes", row->size.bytes);
@@ -104,14 +110,14 @@ enum status admin_status(struct api_call *call)
     json_put_open(out, "tables", '{');
     for (size_t i = 0; i < count; i++) {
         work_renew(work);
-        if (tables[i].state == TABLE_ACTIVE)
+        if (tables[i].state == TABLE_ACTIVE &&
+            grant_covers(work->grant, table_user_name(&tables[i])))
             TRY(put_table(work, out, &cluster, &tables[i], shards, all_up));
     }
     json_close(out, '}');
     json_put_open(out, "shards", '[');
     for (size_t i = 0; i < cluster.site_count; i++)
-        put_shard(out, &cluster.sites[i], &shards[i],
-                  cluster.sites[i].id == work->router->catalog.site.id);
+        put_shard(out, &cluster.sites[i], &shards[i], work);
     json_close(out, ']');
     json_put_boolean(out, "cooling", cluster.cooling);
     return report_moves(call, &cluster, tables, count);

@@ -1,5 +1,6 @@
 #include "router/catalog/table_record.h"
 
+#include "router/catalog/definition_record.h"
 #include "router/catalog/remedies_record.h"
 #include "router/maps.h"
 
@@ -8,50 +9,6 @@ static const char *const state_names[] = {
     [TABLE_ACTIVE] = "active",
     [TABLE_DELETING] = "deleting",
 };
-
-static void definition_put(struct buffer *out, const struct table_definition *definition)
-{
-    json_put_string(out, "name", definition->name);
-    json_put_unsigned(out, "partition_parts", definition->key.partition_count);
-    json_put_open(out, "key", '{');
-    for (size_t i = 0; i < definition->key.count; i++) {
-        json_write_name(out, definition->key.attributes[i].name);
-        json_write_string(out, bytes_of(value_type_name(definition->key.attributes[i].type)));
-    }
-    json_close(out, '}');
-    json_put_open(out, "tags", '{');
-    for (size_t i = 0; i < definition->tag_count; i++) {
-        json_write_name(out, definition->tags[i].key);
-        json_write_string(out, definition->tags[i].value);
-    }
-    json_close(out, '}');
-    if (definition->description) {
-        json_write_name(out, BYTES("description"));
-        json_write_tree(out, definition->description);
-    }
-}
-
-static void definition_read(struct record_reader *reader, const struct json *json,
-                            struct table_definition *out)
-{
-    const struct json *key = json_get(json, "key"), *tags = json_get(json, "tags");
-    out->name = json_text(json_get(json, "name"));
-    out->description = json_get(json, "description");
-    out->key.partition_count = json_unsigned(json_get(json, "partition_parts"));
-    out->key.count = LEAST(json_count(key), KEY_ATTRIBUTES_MAX);
-    record_expect(reader, out->key.partition_count <= out->key.count);
-    for (size_t i = 0; i < out->key.count; i++) {
-        const struct json *attribute = &key->children[i];
-        out->key.attributes[i] =
-            (struct key_attribute){attribute->name, value_type_named(json_text(attribute))};
-        record_expect(reader, value_type_ordered(out->key.attributes[i].type));
-    }
-    struct tag *list = ARENA_NEW(reader->arena, struct tag, json_count(tags));
-    for (size_t i = 0; i < json_count(tags); i++)
-        list[i] = (struct tag){tags->children[i].name, json_text(&tags->children[i])};
-    out->tags = list;
-    out->tag_count = json_count(tags);
-}
 
 /* The plan's base is left out if it is `usual`, as it is for a table with no salts at rest. */
 static void plan_put(struct buffer *out, const char *name, const struct plan *plan,
@@ -126,6 +83,7 @@ bytes_t table_encode(struct arena *arena, const struct table *table)
     json_put_text(&out, "state", state_names[table->state]);
     json_put_unsigned(&out, "created_us", table->created_us);
     json_put_unsigned(&out, "definition_version", table->definition_version);
+    json_put_unsigned(&out, "fenced_version", table->fenced_version);
     json_put_unsigned(&out, "rows_moved", table->rows_moved);
     definition_put(&out, &table->definition);
     json_put_unsigned(&out, "salt_revision", table->salt_revision);
@@ -151,6 +109,7 @@ enum status table_decode(struct scope *scope, bytes_t record, struct table *out)
         .state = (enum table_state)state,
         .created_us = json_unsigned(json_get(json, "created_us")),
         .definition_version = json_unsigned(json_get(json, "definition_version")),
+        .fenced_version = json_unsigned(json_get(json, "fenced_version")),
         .rows_moved = json_unsigned(json_get(json, "rows_moved")),
     };
     record_expect(&reader, state >= 0 && out->id > 0 && out->version > 0);

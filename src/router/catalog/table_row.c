@@ -4,10 +4,7 @@
 
 bytes_t table_key(struct arena *arena, bytes_t name)
 {
-    struct buffer key = {.arena = arena};
-    buffer_append(&key, BYTES(TABLE_KEY_PREFIX));
-    buffer_append(&key, name);
-    return buffer_bytes(&key);
+    return key_join(arena, BYTES(TABLE_KEY_PREFIX), name);
 }
 
 static enum status table_of_row(struct scope *scope, const struct row *row, struct table *out)

@@ -5,6 +5,7 @@
 #include "router/catalog/table_record.h"
 
 #define TABLE_KEY_PREFIX "table/"
+#define TABLE_COUNTER_KEY BYTES("last table id")
 
 /* Starts the names of Cleave's own tables. It sorts before any that DynamoDB allows. */
 #define HIDDEN_NAME_PREFIX "#"
@@ -14,6 +15,12 @@ bytes_t table_key(struct arena *arena, bytes_t name);
 static inline bool table_is_hidden(const struct table *table)
 {
     return bytes_has_prefix(table->definition.name, BYTES(HIDDEN_NAME_PREFIX));
+}
+
+/* The name of the table, or of the one that it serves. */
+static inline bytes_t table_user_name(const struct table *table)
+{
+    return table->definition.owner.size > 0 ? table->definition.owner : table->definition.name;
 }
 
 /* The catalog's row, in any state, as a copy of the caller's own. ST_NOT_FOUND if there is none. */

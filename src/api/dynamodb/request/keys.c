@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-enum {
-    PARTITION_KEY_SIZE_MAX = 2048,
-    SORT_KEY_SIZE_MAX = 1024
-};
-
 enum status key_check_values(struct scope *scope, const struct key_schema *schema,
                              const struct value *values, size_t count)
 {

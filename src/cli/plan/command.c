@@ -8,8 +8,8 @@
 #include "base/size.h"
 #include "cli/plan/presets.h"
 #include "cli/plan/report.h"
+#include "cli/rows/files.h"
 #include "cli/rows/key_columns.h"
-#include "cli/rows/source.h"
 
 static enum status write_html(struct scope *scope, const struct report *report, const char *path)
 {
@@ -108,7 +108,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
          .number = &question.suffixes, .min = 2, .max = 4 * CLEAVE_SHARDS_MAX},
         {"bucket", "NAME", "the bucket, for riak (default items)", .text = &question.bucket},
         {"table", "NAME", "the table's name, in the create-table command", .text = &question.table},
-        SOURCE_OPTIONS(question.input),
+        FILES_OPTIONS(question.input),
         {"memory", "SIZE", "past this, some figures are estimated (default 640M)",
          .size = &question.memory, .min = 8 * MIB, .max = 32 * GIB},
         {"json", NULL, "print JSON", .flag = &json},

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "cli/progress.h"
+#include "cli/rows/files.h"
 #include "cli/rows/key_columns.h"
-#include "cli/rows/source.h"
 #include "cli/rows/text.h"
 
 enum {
@@ -19,7 +19,7 @@ struct pass {
     const struct question *question;
     struct arena *arena; /* of the result */
     struct reading *reading;
-    struct source source;
+    struct files files;
     struct progress progress;
     bool opened;
     /* Key columns whose first rows looked like numbers, but that an earlier pass found are not. */
@@ -40,12 +40,12 @@ static enum status choose_time(struct pass *pass)
 {
     const struct key_schema *key = &pass->reading->studies->key;
     struct column *time = NULL;
-    TRY(find_column(pass->source.rows, pass->question->time, &time));
+    TRY(find_column(pass->files.rows, pass->question->time, &time));
     for (size_t i = key->partition_count; !time && i < key->count; i++)
         time = pass->keys[0][i]->has_dates ? pass->keys[0][i] : NULL;
     pass->reading->timed = time != NULL;
     if (!time)
-        TRY(rows_date_column(pass->source.rows, &time));
+        TRY(rows_date_column(pass->files.rows, &time));
     /* A column that nobody asked for is not worth refusing the file over. */
     if (time && (pass->reading->timed || !time->date_doubt))
         pass->reading->time_column = arena_copy(pass->arena, time->name);
@@ -56,10 +56,10 @@ static enum status bind_columns(struct pass *pass)
 {
     const struct question *question = pass->question;
     struct reading *reading = pass->reading;
-    struct rows *rows = pass->source.rows;
+    struct rows *rows = pass->files.rows;
     for (size_t i = 0; i < reading->study_count && !pass->opened; i++) {
         struct key_schema *key = &reading->studies[i].key;
-        TRY(key_columns_schema(pass->source.scope, pass->arena, rows, question->keys.values[i],
+        TRY(key_columns_schema(pass->files.scope, pass->arena, rows, question->keys.values[i],
                                question->sort, key));
         for (size_t part = 0; part < key->count; part++)
             key->attributes[part].type =
@@ -83,10 +83,10 @@ static enum status read_weight(struct pass *pass, const struct column *column, s
 {
     if (!column)
         return ST_OK;
-    TRY(rows_number(pass->source.rows, column, out));
+    TRY(rows_number(pass->files.rows, column, out));
     if (*out < 0)
-        return fail(pass->source.scope, ST_INVALID, "line %" PRIu64 ": \"%s\" is negative",
-                    row.line, text_printable(pass->arena, column->name));
+        return fail(pass->files.scope, ST_INVALID, "line %" PRIu64 ": \"%s\" is negative", row.line,
+                    text_printable(pass->arena, column->name));
     *out = isnan(*out) ? 0 : *out;
     return ST_OK;
 }
@@ -95,7 +95,7 @@ static enum status read_facts(struct pass *pass, struct row row, struct row_fact
 {
     *out = (struct row_facts){NAN, (double)row.size, 1};
     enum status status =
-        pass->time ? rows_time(pass->source.rows, pass->time, pass->question->time, &out->time)
+        pass->time ? rows_time(pass->files.rows, pass->time, pass->question->time, &out->time)
                    : ST_OK;
     if (pass->reading->timed)
         TRY(status);
@@ -109,10 +109,10 @@ static void skip(struct pass *pass, struct study *study, struct row row, bytes_t
     if (study->skipped++ > 0)
         return;
     const char *file =
-        pass->source.file_count > 1
+        pass->files.count > 1
             ? arena_printf(
                   pass->arena, "%s, ",
-                  text_printable(pass->arena, bytes_of(basename(source_name(&pass->source)))))
+                  text_printable(pass->arena, bytes_of(basename(files_name(&pass->files)))))
             : "";
     study->first_skipped = arena_printf(pass->arena, "%sline %" PRIu64 ": \"%s\" %s", file,
                                         row.line, text_printable(pass->arena, column), problem);
@@ -126,7 +126,7 @@ static enum status read_key(struct pass *pass, size_t candidate, struct row row,
     size_t room = PARTITION_KEY_MAX;
     for (size_t i = 0; i < study->key.count; i++) {
         const struct column *column = pass->keys[candidate][i];
-        enum status status = rows_value(pass->source.rows, column, &values[i]);
+        enum status status = rows_value(pass->files.rows, column, &values[i]);
         pass->is_text[candidate][i] |= status == ST_CONFLICT;
         TRY(status);
         room = i == study->key.partition_count ? SORT_KEY_MAX : room;
@@ -145,9 +145,9 @@ static enum status read_file(struct pass *pass)
 {
     struct reading *reading = pass->reading;
     TRY(bind_columns(pass));
-    TRY(rows_start(pass->source.rows));
+    TRY(rows_start(pass->files.rows));
     for (struct row row;;) {
-        TRY(rows_next(pass->source.rows, &row));
+        TRY(rows_next(pass->files.rows, &row));
         if (row.line == 0)
             return ST_OK;
         struct row_facts facts;
@@ -155,7 +155,7 @@ static enum status read_file(struct pass *pass)
         for (size_t i = 0; i < reading->study_count; i++)
             TRY(read_key(pass, i, row, facts));
         if (++reading->rows % PROGRESS_ROWS == 0)
-            progress_update(&pass->progress, reading->rows, source_progress(&pass->source));
+            progress_update(&pass->progress, reading->rows, files_progress(&pass->files));
     }
 }
 
@@ -166,11 +166,11 @@ static enum status read_files(struct pass *pass)
     *pass->reading =
         (struct reading){ARENA_NEW(pass->arena, struct study, count), .study_count = count};
     pass->opened = false;
-    pass->source.opened = 0;
+    pass->files.opened = 0;
     pass->progress = progress_start("Reading", "rows");
     for (;;) {
-        TRY(source_next(&pass->source));
-        if (!pass->source.rows)
+        TRY(files_next(&pass->files));
+        if (!pass->files.rows)
             return ST_OK;
         TRY(read_file(pass));
     }
@@ -179,22 +179,22 @@ static enum status read_files(struct pass *pass)
 enum status reading_take(struct scope *scope, const struct question *question, struct reading *out)
 {
     struct pass pass = {question, arena_child(&scope->arena), .reading = out};
-    TRY(source_open(scope, &question->input, &pass.source));
+    TRY(files_open(scope, &question->input, &pass.files));
     enum status status;
     do
         status = read_files(&pass);
-    while (status == ST_CONFLICT && pass.source.repeatable);
+    while (status == ST_CONFLICT && pass.files.repeatable);
     progress_clear(&pass.progress);
     if (status == ST_CONFLICT)
-        scope_explain(pass.source.scope, "%s; put :S after its name to read it as text",
-                      pass.source.scope->error);
-    TRY(source_blame(scope, &pass.source, status));
+        scope_explain(pass.files.scope, "%s; put :S after its name to read it as text",
+                      pass.files.scope->error);
+    TRY(files_blame(scope, &pass.files, status));
     if (out->rows == 0)
-        return fail(scope, ST_INVALID, "%s: there are no rows", source_name(&pass.source));
+        return fail(scope, ST_INVALID, "%s: there are no rows", files_name(&pass.files));
     for (struct study *study = out->studies; study < out->studies + out->study_count; study++) {
         if (study->skipped == out->rows)
             return fail(scope, ST_INVALID, "%s: no row has a usable key; %s",
-                        source_name(&pass.source), study->first_skipped);
+                        files_name(&pass.files), study->first_skipped);
         study_finish(study, pass.arena, out->timed);
     }
     return ST_OK;

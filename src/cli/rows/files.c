@@ -1,4 +1,4 @@
-#include "cli/rows/source.h"
+#include "cli/rows/files.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -8,21 +8,21 @@
 #include "base/json.h"
 #include "cli/rows/lines.h"
 
-static enum status add_file(struct scope *scope, struct source *source, const char *path,
+static enum status add_file(struct scope *scope, struct files *files, const char *path,
                             int64_t listed_rows)
 {
     struct stat about = {0};
     if (strcmp(path, "-") != 0 && stat(path, &about) != 0)
         return fail(scope, ST_NOT_FOUND, "%s: %s", path, strerror(errno));
-    source->repeatable &= S_ISREG(about.st_mode);
+    files->repeatable &= S_ISREG(about.st_mode);
     uint64_t size = S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
-    *ARENA_PUSH(&scope->arena, source->files, source->file_count) =
-        (struct source_file){path, size, about.st_mtime, listed_rows};
-    source->size += size;
+    *ARENA_PUSH(&scope->arena, files->list, files->count) =
+        (struct input_file){path, size, about.st_mtime, listed_rows};
+    files->size += size;
     return ST_OK;
 }
 
-static enum status read_manifest(struct scope *scope, struct source *source, const char *path)
+static enum status read_manifest(struct scope *scope, struct files *files, const char *path)
 {
     struct arena *arena = &scope->arena;
     const char *folder = dirname(arena_printf(arena, "%s", path));
@@ -44,7 +44,7 @@ static enum status read_manifest(struct scope *scope, struct source *source, con
             return fail(scope, ST_UNSUPPORTED,
                         "this export is in Amazon Ion; export DynamoDB JSON");
         const struct json *count = json_get(entry, "itemCount");
-        TRY(add_file(scope, source, arena_printf(arena, "%s/data/%s", folder, name),
+        TRY(add_file(scope, files, arena_printf(arena, "%s/data/%s", folder, name),
                      count ? (int64_t)json_unsigned(count) : -1));
     }
 }
@@ -62,7 +62,7 @@ static const glob_t *find(struct arena *arena, const char *folder, const char *p
     return found;
 }
 
-static enum status list_folder(struct scope *scope, struct source *source, const char *folder)
+static enum status list_folder(struct scope *scope, struct files *files, const char *folder)
 {
     struct arena *arena = &scope->arena;
     const glob_t *found = find(arena, folder, "{,*/,AWSDynamoDB/*/}manifest-files.json");
@@ -70,7 +70,7 @@ static enum status list_folder(struct scope *scope, struct source *source, const
         return fail(scope, ST_INVALID, "%s holds %zu exports; name one, such as %s", folder,
                     found->gl_pathc, dirname(found->gl_pathv[0]));
     if (found->gl_pathc == 1) {
-        enum status status = read_manifest(scope, source, found->gl_pathv[0]);
+        enum status status = read_manifest(scope, files, found->gl_pathv[0]);
         return status == ST_OK ? ST_OK
                                : fail(scope, status, "%s: %s", found->gl_pathv[0], scope->error);
     }
@@ -81,51 +81,51 @@ static enum status list_folder(struct scope *scope, struct source *source, const
         return fail(scope, ST_NOT_FOUND, "%s holds no export, and no CSV, TSV or JSON files",
                     folder);
     for (size_t i = 0; i < found->gl_pathc; i++)
-        TRY(add_file(scope, source, found->gl_pathv[i], -1));
+        TRY(add_file(scope, files, found->gl_pathv[i], -1));
     return ST_OK;
 }
 
-enum status source_open(struct scope *scope, const struct rows_options *options, struct source *out)
+enum status files_open(struct scope *scope, const struct rows_options *options, struct files *out)
 {
-    *out = (struct source){.repeatable = true, .scope = scope_child(scope), .options = *options};
+    *out = (struct files){.repeatable = true, .scope = scope_child(scope), .options = *options};
     struct stat about;
     if (stat(options->path, &about) == 0 && S_ISDIR(about.st_mode))
         return list_folder(scope, out, options->path);
     return add_file(scope, out, options->path, -1);
 }
 
-enum status source_next(struct source *source)
+enum status files_next(struct files *files)
 {
     enum status status;
     do {
-        arena_free(&source->scope->arena);
-        source->rows = NULL;
-        if (source->opened == source->file_count)
+        arena_free(&files->scope->arena);
+        files->rows = NULL;
+        if (files->opened == files->count)
             return ST_OK;
-        source->options.path = source->files[source->opened++].path;
-        status = rows_open(source->scope, &source->options, &source->rows);
-    } while (status == ST_CONDITION_FAILED && source->files[source->opened - 1].listed_rows <= 0);
+        files->options.path = files->list[files->opened++].path;
+        status = rows_open(files->scope, &files->options, &files->rows);
+    } while (status == ST_CONDITION_FAILED && files->list[files->opened - 1].listed_rows <= 0);
     return status;
 }
 
-const char *source_name(const struct source *source)
+const char *files_name(const struct files *files)
 {
-    return strcmp(source->options.path, "-") == 0 ? "standard input" : source->options.path;
+    return strcmp(files->options.path, "-") == 0 ? "standard input" : files->options.path;
 }
 
-enum status source_blame(struct scope *scope, const struct source *source, enum status status)
+enum status files_blame(struct scope *scope, const struct files *files, enum status status)
 {
     if (status == ST_OK)
         return ST_OK;
-    return fail(scope, status, "%s: %s", source_name(source), source->scope->error);
+    return fail(scope, status, "%s: %s", files_name(files), files->scope->error);
 }
 
-double source_progress(const struct source *source)
+double files_progress(const struct files *files)
 {
-    if (!source->rows || source->size == 0)
+    if (!files->rows || files->size == 0)
         return 0;
-    double read = rows_progress(source->rows) * (double)source->files[source->opened - 1].size;
-    for (size_t i = 0; i + 1 < source->opened; i++)
-        read += (double)source->files[i].size;
-    return read / (double)source->size;
+    double read = rows_progress(files->rows) * (double)files->list[files->opened - 1].size;
+    for (size_t i = 0; i + 1 < files->opened; i++)
+        read += (double)files->list[i].size;
+    return read / (double)files->size;
 }

@@ -9,6 +9,7 @@
 #include "jobs/marks.h"
 #include "jobs/steward.h"
 #include "jobs/surveyor.h"
+#include "jobs/upkeep/upkeep.h"
 
 #define MARKS_US SECOND_US
 
@@ -20,6 +21,7 @@ struct jobs {
     struct routine marks;
     struct steward steward;
     struct surveyor surveyor;
+    struct upkeep *upkeep;
     struct cooler *cooler;
 };
 
@@ -43,6 +45,7 @@ struct jobs *jobs_start(struct router *router, const struct job_limits *limits)
     steward_start(&jobs->steward, router);
     surveyor_start(&jobs->surveyor, router);
     jobs->cooler = cooler_start(router, leased);
+    jobs->upkeep = upkeep_start(router, leased);
     return jobs;
 }
 
@@ -53,6 +56,7 @@ void jobs_stop(struct task *task, struct jobs *jobs)
     routine_stop(task, &jobs->steward.routine);
     routine_stop(task, &jobs->surveyor.routine);
     cooler_stop(task, jobs->cooler);
+    upkeep_stop(task, jobs->upkeep);
     struct scope scope = {0};
     struct work work = work_begin(task, &scope, jobs->router);
     lease_give_up(&work, &jobs->lease);

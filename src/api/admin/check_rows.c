@@ -1,11 +1,12 @@
 /* Verifies one page of what one shard holds of one table. `cleave check` asks for every page. */
 #include "api/admin/admin.h"
 #include "api/admin/arguments.h"
+#include "api/admin/check_index.h"
 #include "base/size.h"
 #include "item/value_json.h"
-#include "router/catalog/table_row.h"
+#include "router/companions.h"
 #include "router/maps.h"
-#include "router/table_cache.h"
+#include "router/transaction/intent.h"
 
 enum {
     PAGE_ROWS = 4096
@@ -15,6 +16,9 @@ struct findings {
     uint64_t rows;      /* that the shard owns */
     uint64_t stray;     /* that it does not, and that no move accounts for */
     uint64_t malformed; /* of those that it owns */
+    uint64_t locked;    /* by a transaction, which is no fault */
+    uint64_t unindexed;
+    uint64_t orphaned;
 };
 
 static bool is_accounted_for(const struct table *table, uint32_t shard, bytes_t key)
@@ -27,19 +31,61 @@ static bool is_accounted_for(const struct table *table, uint32_t shard, bytes_t 
     return false;
 }
 
-static bool is_sound(struct scope *scope, const struct table *table, const struct row *row)
+static bytes_t key_of(struct arena *arena, const struct key_schema *key, struct item item)
 {
-    const struct key_schema *key = &table->definition.key;
-    struct item item;
-    if (item_from_row(scope, row->value, &item) != ST_OK || !item_well_formed(item))
-        return false;
     struct value values[KEY_ATTRIBUTES_MAX];
     for (size_t i = 0; i < key->count; i++) {
         values[i] = value_find(item.attributes, key->attributes[i].name);
         if (values[i].type != key->attributes[i].type)
-            return false;
+            return BYTES("");
     }
-    return bytes_equal(key_encode(&scope->arena, values, key->count), row->key);
+    return key_encode(arena, values, key->count);
+}
+
+static bool is_index(const struct table *table)
+{
+    return bytes_has_prefix(table->definition.name, BYTES(INDEX_NAME_PREFIX));
+}
+
+static bool is_sound(struct scope *scope, const struct table *table, const struct row *row)
+{
+    struct arena *arena = &scope->arena;
+    struct item item;
+    if (row_is(row->value, ROW_RECORD))
+        return table_is_hidden(table) && !is_index(table);
+    if (item_from_row(scope, row->value, &item) != ST_OK || !item_well_formed(item))
+        return false;
+    bytes_t key = key_of(arena, &table->definition.key, item);
+    if (is_index(table))
+        key = key_join(arena, key, key_of(arena, &table->definition.owner_key, item));
+    return bytes_equal(key, row->key);
+}
+
+/* Leaves the sound rows that the shard owns at the start of the page. */
+static enum status sift(struct work *work, const struct table *table, uint32_t shard,
+                        struct shard_scan *page, struct findings *found)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < page->count; i++) {
+        struct row row = page->rows[i];
+        if (cleave_map_route(&table->map, row.key) != shard) {
+            found->stray += !is_accounted_for(table, shard, row.key);
+            continue;
+        }
+        if (row_is(row.value, ROW_INTENT)) {
+            found->locked++;
+            TRY(intent_see(work, table, &row));
+            if (row.value.size == 0)
+                continue;
+        }
+        found->rows++;
+        if (is_sound(work->scope, table, &row))
+            page->rows[kept++] = row;
+        else
+            found->malformed++;
+    }
+    page->count = kept;
+    return ST_OK;
 }
 
 /* An empty page, if the shard has never had the table and should not. */
@@ -74,6 +120,7 @@ enum status admin_check_rows(struct api_call *call)
     struct value start;
     struct shard_scan page;
     bytes_t name;
+    work->background = true;
     TRY(argument_text(call, "table", &name));
     TRY(value_from_text(work->scope, VALUE_B, json_text(json_get(call->request, "from")), &start));
     if (!link_known(work->router, shard))
@@ -84,15 +131,17 @@ enum status admin_check_rows(struct api_call *call)
     TRY(read_page(work, &table, shard, start.payload, &page));
 
     struct findings found = {0};
-    for (const struct row *row = page.rows; row < page.rows + page.count; row++) {
-        bool owned = cleave_map_route(&table->map, row->key) == shard;
-        found.rows += owned;
-        found.stray += !owned && !is_accounted_for(table, shard, row->key);
-        found.malformed += owned && !is_sound(work->scope, table, row);
-    }
+    TRY(sift(work, table, shard, &page, &found));
+    if (is_index(table))
+        TRY(check_entries_wanted(work, table, page.rows, page.count, &found.orphaned));
+    else
+        TRY(check_items_indexed(work, table, page.rows, page.count, &found.unindexed));
     json_put_unsigned(call->reply, "rows", found.rows);
     json_put_unsigned(call->reply, "stray", found.stray);
     json_put_unsigned(call->reply, "malformed", found.malformed);
+    json_put_unsigned(call->reply, "locked", found.locked);
+    json_put_unsigned(call->reply, "unindexed", found.unindexed);
+    json_put_unsigned(call->reply, "orphaned", found.orphaned);
     if (page.more) {
         json_write_name(call->reply, BYTES("next"));
         json_write_base64(call->reply, key_successor(&work->scope->arena, page.last_key));

@@ -11,7 +11,7 @@ static const struct fault_kind {
     {"stray", "rows are left over on a shard that does not own them"},
     {"malformed", "rows are damaged"},
     {"unindexed", "items lack an entry in an index, or have a wrong one"},
-    {"orphaned", "index entries have no item"},
+    {"orphaned", "index entries match no item"},
 };
 
 struct tally {
@@ -23,6 +23,7 @@ struct check {
     struct remote remote;
     struct progress progress;
     uint64_t rows_read;
+    uint64_t rows_locked;
     uint64_t rows_expected;
     struct buffer result;
     const char **problems;
@@ -43,6 +44,7 @@ static enum status check_page(struct check *check, struct scope *scope, const ch
     tally->rows += number_at(reply, "rows");
     for (size_t i = 0; i < COUNT_OF(fault_kinds); i++)
         tally->faults[i] += number_at(reply, fault_kinds[i].member);
+    check->rows_locked += number_at(reply, "locked");
     check->rows_read += number_at(reply, "rows");
     progress_update(&check->progress, check->rows_read,
                     (double)check->rows_read / (double)GREATEST(check->rows_expected, 1));
@@ -111,6 +113,7 @@ static void print_verdict(struct check *check, bool moving)
     struct buffer *out = &check->result;
     json_put_boolean(out, "ok", check->problem_count == 0);
     json_put_boolean(out, "moving", moving);
+    json_put_unsigned(out, "rows_locked", check->rows_locked);
     json_put_open(out, "problems", '[');
     for (size_t i = 0; i < check->problem_count; i++)
         json_write_string(out, bytes_of(check->problems[i]));

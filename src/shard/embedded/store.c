@@ -8,12 +8,19 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "shard/embedded/group.h"
 #include "shard/embedded/handle.h"
 #include "shard/embedded/reads.h"
 #include "shard/embedded/snapshots.h"
+
+enum {
+    GATHERING_CALLS_MIN = 8,
+    GATHERING_US_PER_CALL = 15,
+    GATHERING_US_MAX = 500,
+};
 
 struct store {
     struct engine *engine;
@@ -63,6 +70,14 @@ static void end_batch(struct message *message)
         shard_call_end(call, call->status);
 }
 
+/* A sync costs as much CPU as several requests. So while many clients write, the writer lets the
+ * next group gather, for less time than their requests take to serve. A few never wait. */
+static void let_writes_gather(size_t last_group_size)
+{
+    if (last_group_size >= GATHERING_CALLS_MIN)
+        usleep((useconds_t)LEAST(last_group_size * GATHERING_US_PER_CALL, GATHERING_US_MAX));
+}
+
 static void write_batches(struct message *message)
 {
     struct batch *oldest = CONTAINER_OF(message, struct batch, message);
@@ -73,6 +88,9 @@ static void write_batches(struct message *message)
             CONTAINER_OF(at->next, struct batch, message)->first;
 
     group_write(store->engine, oldest->first);
+    size_t call_count = 0;
+    for (const struct shard_call *call = oldest->first; call; call = call->next)
+        call_count++;
 
     for (struct message *next; message; message = next) {
         next = message->next;
@@ -81,6 +99,7 @@ static void write_batches(struct message *message)
         message->deliver = end_batch;
         loop_post(batch->port->loop, message);
     }
+    let_writes_gather(call_count);
 }
 
 static void send_batch(struct message *edge)

@@ -14,6 +14,8 @@
 #define REMEMBERED_KEYS_MAX 200000
 
 enum {
+    /* A chunk takes several rounds, so that reading and writing overlap. */
+    ROUND_ROWS_PER_SHARD = 640,
     BATCH_ROWS = 16384
 };
 
@@ -23,9 +25,10 @@ struct party {
     bool gives;
     bool takes;
     bytes_t resume; /* where its next batch starts */
-    uint64_t token;
-    struct change *puts; /* of this round */
+    struct row token;
+    struct change *puts; /* for the next round */
     size_t put_count;
+    struct arena *puts_arena;
     struct change *deletes;
     size_t delete_count;
 };
@@ -36,6 +39,7 @@ struct chunk {
     struct cleave_key_range range;
     struct shard_list shards;
     struct party *parties; /* one for each of the shards */
+    size_t source_count;
     uint64_t rows_moved;
 };
 
@@ -104,6 +108,7 @@ static enum status delimit(struct chunk *chunk, struct chunk_limits limits, bool
     for (size_t i = 0; i < sources.count + takers.count; i++)
         shard_list_add(arena, &chunk->shards,
                        i < sources.count ? sources.ids[i] : takers.ids[i - sources.count]);
+    chunk->source_count = sources.count;
     chunk->parties = ARENA_NEW(arena, struct party, chunk->shards.count);
     for (size_t i = 0; i < chunk->shards.count; i++) {
         TRY(link_find(work, chunk->shards.ids[i], &chunk->parties[i].link));
@@ -139,26 +144,6 @@ static enum status begin_transit(struct chunk *chunk, const struct cluster *clus
     return table_fence(chunk->work, chunk->table, chunk->shards.ids, chunk->shards.count);
 }
 
-static enum status read_tokens(struct chunk *chunk)
-{
-    struct arena *arena = &chunk->work->scope->arena;
-    struct call *calls = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < chunk->shards.count; i++) {
-        if (!chunk->parties[i].takes)
-            continue;
-        struct row *token = ARENA_NEW(arena, struct row, 1);
-        token->key = TOKEN_KEY;
-        *ARENA_PUSH(arena, calls, count) = (struct call){
-            chunk->parties[i].link,
-            {.kind = SHARD_GET, .stamp = table_stamp(chunk->table), .get = {token, 1}}};
-    }
-    TRY(calls_run(chunk->work, calls, count));
-    for (size_t i = 0; i < count; i++)
-        party_of(chunk, calls[i].link->site.id)->token = calls[i].op.get.rows->version;
-    return ST_OK;
-}
-
 /* Deals the batch's moving rows to their destinations. */
 static void deal(struct chunk *chunk, struct arena *round, struct party *source,
                  const struct shard_scan *batch)
@@ -172,6 +157,7 @@ static void deal(struct chunk *chunk, struct arena *round, struct party *source,
         if (owner == shard || cleave_map_route(&table->map, row->key) != shard)
             continue;
         struct party *taker = party_of(chunk, owner);
+        taker->puts_arena = round;
         *ARENA_PUSH(round, taker->puts, taker->put_count) =
             (struct change){table_stamp(table), CHANGE_PUT, VERSION_ANY, .row = *row};
         if (++chunk->rows_moved <= REMEMBERED_KEYS_MAX)
@@ -183,54 +169,74 @@ static void deal(struct chunk *chunk, struct arena *round, struct party *source,
         source->resume = key_successor(arena, batch->last_key);
 }
 
-/* Reads a batch from each source that has more, and commits it to the destinations. */
-static enum status copy_round(struct chunk *chunk, struct work *work, bool *more)
+static struct shard_call next_batch(const struct chunk *chunk, const struct party *source)
+{
+    size_t shards = chunk->shards.count;
+    return (struct shard_call){
+        .kind = SHARD_SCAN,
+        .stamp = table_stamp(chunk->table),
+        .scan = {{source->resume, chunk->range.end},
+                 .row_limit = ROUND_ROWS_PER_SHARD * shards / chunk->source_count,
+                 .size_limit = GREATEST(BATCHES_SIZE / shards, BATCH_SIZE_MIN)}};
+}
+
+static struct shard_call token_get(const struct chunk *chunk, struct party *taker)
+{
+    taker->token.key = TOKEN_KEY;
+    return (struct shard_call){
+        .kind = SHARD_GET, .stamp = table_stamp(chunk->table), .get = {&taker->token, 1}};
+}
+
+static struct shard_call puts_commit(const struct chunk *chunk, struct party *taker)
+{
+    struct change *swap = ARENA_PUSH(taker->puts_arena, taker->puts, taker->put_count);
+    *swap = (struct change){table_stamp(chunk->table), CHANGE_PUT, taker->token.version,
+                            .row = {TOKEN_KEY, BYTES(""), work_new_version(chunk->work)}};
+    taker->token.version = swap->row.version;
+    return (struct shard_call){.kind = SHARD_COMMIT,
+                               .commit = {taker->puts, taker->put_count, true}};
+}
+
+/* Commits the last round's batches to the destinations while it reads the sources' next. */
+static enum status copy_round(struct chunk *chunk, struct work *work, bool first, bool *more)
 {
     struct arena *arena = &work->scope->arena;
-    struct stamp stamp = table_stamp(chunk->table);
     struct party *parties = chunk->parties, *end = parties + chunk->shards.count;
-    struct call *calls = ARENA_NEW(arena, struct call, chunk->shards.count);
-    size_t count = 0, size = GREATEST(BATCHES_SIZE / chunk->shards.count, BATCH_SIZE_MIN);
+    struct call *calls = ARENA_NEW(arena, struct call, 2 * chunk->shards.count);
+    size_t count = 0;
     for (struct party *party = parties; party < end; party++) {
-        struct shard_scan scan = {
-            {party->resume, chunk->range.end}, .row_limit = BATCH_ROWS, .size_limit = size};
         if (party->gives)
-            calls[count++] =
-                (struct call){party->link, {.kind = SHARD_SCAN, .stamp = stamp, .scan = scan}};
+            calls[count++] = (struct call){party->link, next_batch(chunk, party)};
+        if (party->takes && first)
+            calls[count++] = (struct call){party->link, token_get(chunk, party)};
+        if (party->put_count > 0)
+            calls[count++] = (struct call){party->link, puts_commit(chunk, party)};
         party->put_count = 0;
     }
     hurry(work);
     TRY(calls_run(work, calls, count));
     *more = false;
     for (size_t i = 0; i < count; i++) {
-        deal(chunk, arena, party_of(chunk, calls[i].link->site.id), &calls[i].op.scan);
-        *more |= calls[i].op.scan.more;
+        if (calls[i].op.kind == SHARD_SCAN) {
+            deal(chunk, arena, party_of(chunk, calls[i].link->site.id), &calls[i].op.scan);
+            *more = true;
+        }
     }
-
-    count = 0;
-    for (struct party *party = parties; party < end; party++) {
-        if (party->put_count == 0)
-            continue;
-        struct change *swap = ARENA_PUSH(arena, party->puts, party->put_count);
-        *swap = (struct change){stamp, CHANGE_PUT, party->token,
-                                .row = {TOKEN_KEY, BYTES(""), work_new_version(work)}};
-        party->token = swap->row.version;
-        calls[count++] = (struct call){
-            party->link, {.kind = SHARD_COMMIT, .commit = {party->puts, party->put_count, true}}};
-    }
-    hurry(work);
-    return calls_run(work, calls, count);
+    return ST_OK;
 }
 
 static enum status copy(struct chunk *chunk)
 {
-    TRY(read_tokens(chunk));
-    for (bool more = chunk->shards.count > 0; more;) {
-        struct scope scope = {0};
-        struct work round = work_within(chunk->work, &scope);
-        TRY(work_return(chunk->work, &round, copy_round(chunk, &round, &more)));
+    /* A round's rows last until the next has committed them. */
+    struct scope scopes[2] = {0};
+    bool more = true;
+    for (size_t i = 0;; i++) {
+        struct work round = work_within(chunk->work, &scopes[i % 2]);
+        enum status status = copy_round(chunk, &round, i == 0, &more);
+        arena_free(&scopes[(i + 1) % 2].arena);
+        if (status != ST_OK || !more)
+            return work_return(chunk->work, &round, status);
     }
-    return ST_OK;
 }
 
 static enum status hand_over(struct chunk *chunk)

@@ -6,7 +6,7 @@
 #include "router/table_cache.h"
 
 /* How long rows should be in transit, and how long one table has the mover. */
-#define TRANSIT_US (20 * MILLISECOND_US)
+#define TRANSIT_US (30 * MILLISECOND_US)
 #define TURN_US (2 * SECOND_US)
 
 enum {

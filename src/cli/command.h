@@ -61,3 +61,4 @@ extern const struct command salt_command;
 extern const struct command unsalt_command;
 extern const struct command bench_command;
 extern const struct command hash_command;
+extern const struct command plan_command;

@@ -12,7 +12,7 @@ enum {
 
 static bytes_t new_label(struct work *work)
 {
-    uint64_t now_us = loop_wall_us(work->router->loop);
+    uint64_t now_us = work_wall_us(work);
     time_t seconds = (time_t)(now_us / SECOND_US);
     char text[sizeof "2000-01-01T00:00:00"];
     strftime(text, sizeof text, "%FT%T", gmtime_r(&seconds, &(struct tm){0}));

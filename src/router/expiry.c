@@ -18,7 +18,7 @@ struct value expiry_time(struct scope *scope, uint64_t seconds)
 
 struct expiry_window expiry_window(struct work *work)
 {
-    uint64_t now_s = loop_wall_us(work->router->loop) / SECOND_US;
+    uint64_t now_s = work_wall_us(work) / SECOND_US;
     return (struct expiry_window){
         expiry_time(work->scope, now_s - LEAST(now_s, FIVE_YEARS_S)).payload,
         expiry_time(work->scope, now_s).payload};

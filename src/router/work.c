@@ -68,6 +68,11 @@ uint64_t work_now_us(const struct work *work)
     return loop_now_us(work->router->loop);
 }
 
+uint64_t work_wall_us(const struct work *work)
+{
+    return loop_wall_us(work->router->loop);
+}
+
 uint64_t work_new_version(struct work *work)
 {
     uint64_t version;

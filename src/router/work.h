@@ -49,6 +49,7 @@ void work_add_cost(struct work *work, const struct work *inner);
 void cost_add(struct work *work, uint32_t shard, size_t rows_read);
 
 uint64_t work_now_us(const struct work *work);
+uint64_t work_wall_us(const struct work *work);
 
 /* A row version that no other writer in the cluster will pick. */
 uint64_t work_new_version(struct work *work);

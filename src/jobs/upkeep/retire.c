@@ -42,7 +42,7 @@ static enum status close_log(struct scope *scope, const struct table *table,
 static enum status retire_log(struct work *work, bytes_t name)
 {
     struct table table;
-    uint64_t now_us = loop_wall_us(work->router->loop);
+    uint64_t now_us = work_wall_us(work);
     enum status status = table_read(
         work,
         counterpart(&work->scope->arena, name, BYTES(LOG_NAME_PREFIX), BYTES(OUTBOX_NAME_PREFIX)),
@@ -57,9 +57,8 @@ enum status retire_if_unused(struct work *work, const struct table *companion,
     bytes_t name = companion->definition.name;
     uint64_t closed_us = companion->definition.stream.closed_us;
     if (closed_us > 0)
-        return loop_wall_us(work->router->loop) > closed_us + STREAM_RETENTION_US
-                   ? table_discard(work, name)
-                   : ST_OK;
+        return work_wall_us(work) > closed_us + STREAM_RETENTION_US ? table_discard(work, name)
+                                                                    : ST_OK;
     if (owner && owner->state != TABLE_DELETING && names(arena, owner, name))
         return ST_OK;
 

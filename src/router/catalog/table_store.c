@@ -37,7 +37,7 @@ static enum status begin_table(struct storing *storing, struct table *table)
     struct work *work = storing->work;
     *table = (struct table){.id = ++storing->last_id,
                             .state = TABLE_CREATING,
-                            .created_us = loop_wall_us(work->router->loop),
+                            .created_us = work_wall_us(work),
                             .definition = table->definition,
                             .definition_version = 1,
                             .fenced_version = 1};

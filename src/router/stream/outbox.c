@@ -29,7 +29,7 @@ static bytes_t describe(struct work *work, const struct edit *edit, struct item 
                  : item_exists(after) ? STREAM_MODIFY
                                       : STREAM_REMOVE,
         .expired = edit->expired,
-        .created_us = loop_wall_us(work->router->loop),
+        .created_us = work_wall_us(work),
         .keys = keys_of(&work->scope->arena, &definition->key, item_exists(after) ? after : before),
     };
     if (view == STREAM_OLD_IMAGE || view == STREAM_NEW_AND_OLD_IMAGES)

@@ -139,7 +139,7 @@ static enum status trim_shard(struct work *work, const struct table *log, uint32
     for (const struct row *row = batch.rows; row < batch.rows + batch.count; row++) {
         struct stream_record record;
         TRY(record_unpack(work->scope, row->value, &record));
-        if (record.created_us + STREAM_RETENTION_US > loop_wall_us(work->router->loop))
+        if (record.created_us + STREAM_RETENTION_US > work_wall_us(work))
             break;
         row_op_set(work, atomic_add_read(work, &atomic, head.table, row), BYTES(""));
         bounds.first = record_number(row->key, head.change.row.key) + 1;

@@ -57,7 +57,7 @@ enum status decision_begin(struct work *work, const struct row_op *ops, size_t c
         pack_bytes(&participants, op->change.row.key);
     }
     *out = (struct decision){.version = VERSION_ABSENT,
-                             .started_us = loop_wall_us(work->router->loop),
+                             .started_us = work_wall_us(work),
                              .participants = buffer_bytes(&participants)};
     TRY(decisions_table(work, &out->table));
     out->id = new_id(work, out->table, cleave_map_route(&ops->table->map, ops->change.row.key));
@@ -98,5 +98,5 @@ enum status decision_delete(struct work *work, const struct decision *decision)
 
 bool decision_is_overdue(const struct work *work, const struct decision *decision)
 {
-    return loop_wall_us(work->router->loop) > decision->started_us + OVERDUE_US;
+    return work_wall_us(work) > decision->started_us + OVERDUE_US;
 }

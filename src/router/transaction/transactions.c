@@ -28,7 +28,7 @@ static enum status token_edit(struct work *work, const struct request_token *tok
 
 static enum status claim_token(struct work *work, struct request_token *token, struct edit *edit)
 {
-    uint64_t now_s = loop_wall_us(work->router->loop) / SECOND_US;
+    uint64_t now_s = work_wall_us(work) / SECOND_US;
     struct value now = expiry_time(work->scope, now_s);
     token->outcome = TOKEN_FRESH;
     if (item_exists(edit->before) &&

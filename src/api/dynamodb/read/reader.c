@@ -1,5 +1,6 @@
 #include "api/dynamodb/read/reader.h"
 
+#include "router/heat/heat.h"
 #include "router/items.h"
 
 enum {
@@ -65,19 +66,17 @@ static size_t rows_wanted(const struct reader *reader)
 
 static void open_step(struct reader *reader, const struct key_step *step)
 {
-    struct cleave_key_range range = range_overlap(step->range, range_left(reader));
-    if (range_empty(range))
+    reader->range = range_overlap(step->range, range_left(reader));
+    if (range_empty(reader->range))
         return;
     reader->sieve = (struct sieve){step->boxes,     step->seeks ? step->box_count : 0,
                                    reader->segment, reader->source.key->partition_count,
                                    reader->reverse, .scratch.arena = &reader->work->scope->arena};
-    struct merge_request request = {range,
-                                    reader->reverse,
-                                    SCAN_ROWS,
-                                    step->seeks || reader->segment ? &reader->sieve : NULL,
-                                    rows_wanted(reader),
-                                    reader->max_fanout,
-                                    reader->trace};
+    struct merge_request request = {
+        reader->range,       reader->reverse,
+        SCAN_ROWS,           step->seeks || reader->segment ? &reader->sieve : NULL,
+        rows_wanted(reader), reader->max_fanout,
+        reader->trace};
     reader->merge = merge_open(reader->work, reader->source.rows, &request);
 }
 
@@ -93,7 +92,11 @@ static enum status scan_one(struct reader *reader)
     for (;;) {
         if (reader->merge) {
             TRY(scan_next(reader->work, reader->merge, &reader->last));
-            if (item_exists(reader->last.item))
+            bool found = item_exists(reader->last.item);
+            if (found && reader->scanned_count == 0)
+                heat_note_query(reader->work, merge_table(reader->merge), reader->range,
+                                reader->last.key);
+            if (found)
                 return ST_OK;
             merge_close(reader->merge);
             reader->merge = NULL;

@@ -34,6 +34,7 @@ struct reader {
     size_t steps_begun;
     double earlier_units; /* DynamoDB charges each step as a read of its own */
     size_t earlier_size;
+    struct cleave_key_range range; /* of the merge */
     struct merge *merge;
     struct sieve sieve;
     const struct item *points; /* each step's item, if they were read by key */

@@ -46,6 +46,7 @@ static size_t sift(struct feed *feed, const struct shard_scan *batch, struct sie
         if (!in_gap)
             batch->rows[kept++] = row;
     }
+    feed->in_gap = in_gap;
     if (in_gap)
         buffer_set(&feed->resume, buffer_bytes(&seek));
     feed->sifting_limit = in_gap && gaps == 1 ? useful + useful / 4 : 2 * batch->count;
@@ -83,6 +84,18 @@ void feed_add(struct feed *feed, const struct shard_scan *batch, const struct cl
     if (owners)
         count = keep_owned(batch->rows, count, owners, feed->link->site.id);
     append_rows(feed, batch->rows, count);
+}
+
+void feed_resift(struct feed *feed, struct sieve *sieve)
+{
+    if (feed->batches == 0 || feed->in_gap)
+        return;
+    struct buffer seek = {.arena = &feed->scope->arena};
+    bytes_t last_key = {feed->resume.data, feed->resume.size - !sieve->reverse};
+    if (sieve_passes(sieve, last_key, &seek))
+        return;
+    buffer_set(&feed->resume, buffer_bytes(&seek));
+    feed->sifting_limit = SIFTING_MIN;
 }
 
 size_t feed_sifting_limit(const struct feed *feed, size_t wanted)

@@ -11,7 +11,7 @@ struct feed {
     const struct row *next, *end;
     bool more;
     struct buffer resume; /* with `more`: the start of the range left or, in reverse, its end */
-    size_t taken;
+    bool in_gap;          /* a sieve chose `resume`; otherwise it is next to the last key */
     size_t batches;
     size_t sifting_limit; /* the size of batch that suited the sieve last time */
 };
@@ -28,6 +28,9 @@ void feed_release(struct feed *feed);
  * and those that do not pass `sieve`. Either may be NULL. */
 void feed_add(struct feed *feed, const struct shard_scan *batch, const struct cleave_map *owners,
               struct sieve *sieve);
+
+/* Seeks on if the last key no longer passes the sieve, which may have been narrowed. */
+void feed_resift(struct feed *feed, struct sieve *sieve);
 
 /* How many rows to ask for when some will not pass a sieve. `wanted` is 0 if it is not known. */
 size_t feed_sifting_limit(const struct feed *feed, size_t wanted);

@@ -1,14 +1,12 @@
 #include "router/merge.h"
 
-#include <math.h>
-
 #include "base/size.h"
 #include "router/catalog/table_row.h"
 #include "router/feed.h"
 #include "router/maps.h"
+#include "router/pace.h"
 
 enum {
-    BATCH_ROWS_MAX = 4096,
     WINDOW_GROWTH = 4,
     BATCHES_PER_TURN = 16
 };
@@ -26,7 +24,7 @@ struct merge {
     /* What is left is from `bound` up or, in reverse, below it, and past `given` if that is set. */
     struct buffer bound;
     const struct row *given;
-    size_t given_count;
+    struct pace pace;
     bool skipping; /* buffers may hold rows outside the bound */
 
     /* The spans being read now. Windows grow, so that a short read asks few shards. */
@@ -39,7 +37,6 @@ struct merge {
     struct feed **heap; /* of the feeds that have a row; the first has the next */
     size_t heap_size;
     size_t feed_count;
-    size_t taken;
     size_t batches;
 };
 
@@ -54,6 +51,9 @@ struct merge *merge_open(struct work *work, const struct table *table,
                             .bound.arena = arena,
                             .window_spans = 1,
                             .window_scope = scope_child(work->scope)};
+    float *hints = work->router->run_lengths;
+    merge->pace = (struct pace){
+        request->rows_wanted, .run_hint = &hints[table->id % COUNT_OF(work->router->run_lengths)]};
     buffer_append(&merge->bound, request->reverse ? request->range.end : request->range.start);
     return merge;
 }
@@ -119,19 +119,6 @@ static void sift_down(struct merge *merge, size_t at)
     heap[at] = feed;
 }
 
-/* A shard's likely share of the rows still wanted, and enough more that it seldom falls short. */
-static size_t row_limit(const struct merge *merge, const struct feed *feed)
-{
-    size_t wanted = merge->request.rows_wanted;
-    if (wanted == 0)
-        return BATCH_ROWS_MAX;
-    /* A caller that takes more than it said gets batches that double. */
-    double left =
-        (double)(merge->given_count < wanted ? wanted - merge->given_count : merge->given_count);
-    double share = left * (double)(feed->taken + 1) / (double)(merge->taken + merge->feed_count);
-    return (size_t)LEAST(LEAST(ceil(share + 1.5 * sqrt(share)), left), BATCH_ROWS_MAX);
-}
-
 static size_t batch_size_limit(const struct merge *merge)
 {
     return GREATEST(BATCHES_SIZE / merge->feed_count, BATCH_SIZE_MIN);
@@ -140,23 +127,25 @@ static size_t batch_size_limit(const struct merge *merge)
 /* Seeking takes many short batches, so every shard with room for one goes along. */
 static bool tops_up(const struct merge *merge, const struct feed *feed)
 {
-    size_t wanted = merge->request.rows_wanted;
     return merge->request.sieve && feed->held_size < batch_size_limit(merge) / 2 &&
-           (wanted == 0 || feed_row_count(feed) < row_limit(merge, feed));
+           feed_row_count(feed) < pace_batch(&merge->pace, merge->feed_count, false);
 }
 
 static struct call batch_call(struct merge *merge, struct feed *feed)
 {
     const struct merge_request *request = &merge->request;
     struct cleave_key_range range = merge->window;
+    feed_release(feed);
+    if (request->sieve)
+        feed_resift(feed, request->sieve);
     if (feed->batches > 0)
         *(request->reverse ? &range.end : &range.start) = buffer_bytes(&feed->resume);
-    feed_release(feed);
     struct call call = {feed->link, {.kind = SHARD_SCAN, .stamp = table_stamp(merge->table)}};
     call.op.scope = feed->scope;
     call.op.scan = (struct shard_scan){
         remaining(merge, range), request->reverse, request->detail,
-        request->sieve ? feed_sifting_limit(feed, request->rows_wanted) : row_limit(merge, feed),
+        request->sieve ? feed_sifting_limit(feed, request->rows_wanted)
+                       : pace_batch(&merge->pace, merge->feed_count, feed->batches == 0),
         .size_limit = batch_size_limit(merge)};
     return call;
 }
@@ -293,7 +282,7 @@ static enum status open_window(struct merge *merge, struct cleave_key_range left
     merge->calls = arena_alloc(arena, set.count * sizeof *merge->calls);
     merge->heap = ARENA_NEW(arena, struct feed *, set.count);
     merge->feed_count = set.count;
-    merge->heap_size = merge->taken = 0;
+    merge->heap_size = 0;
     for (size_t i = 0; i < set.count; i++) {
         feeds[i] = (struct feed){
             .scope = scope_child(merge->window_scope), .more = true, .resume.arena = arena};
@@ -315,8 +304,6 @@ static enum status advance(struct merge *merge)
 {
     struct feed *feed = merge->heap[0];
     feed->next++;
-    feed->taken++;
-    merge->taken++;
     TRY(replenish(merge, feed));
     if (!merge->window_open)
         return ST_OK;
@@ -340,7 +327,7 @@ enum status merge_next(struct merge *merge, const struct row **out)
                 continue;
             }
             merge->skipping = false;
-            merge->given_count++;
+            pace_count(&merge->pace, merge->heap[0]->link, merge->feed_count);
             *out = merge->given = row;
             return ST_OK;
         }

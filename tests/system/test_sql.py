@@ -38,7 +38,7 @@ def test_csv_cells_stay_text(server, table):
     assert list(csv.reader(io.StringIO(output))) == [
         ["pk", "v", "'+name"],
         ["-20", "\x1b[2Jé", ""],
-        ["1", "'=HYPERLINK(\"x\")", "a,\nb"],
+        ["1", '\'=HYPERLINK("x")', "a,\nb"],
         ["3", '{"n":[' + "1" * 38 + '],"x":[null]}', ""],
     ]
 

@@ -142,8 +142,10 @@ enum status top_read(struct reader *reader, const struct statement *statement,
     struct contest *contest = ARENA_NEW(arena, struct contest, 1);
     *contest = (struct contest){reader, ordering, .limit = limit, .bound.arena = arena};
     arena_on_free(arena, contest_free, contest);
-    if (ordering->on_key)
+    if (ordering->on_key) {
+        reader->items_wanted = limit <= INT32_MAX ? limit : 0;
         begin_pushing_down(reader, ordering, after->rank);
+    }
 
     struct ranked last_returned = {.rank = after->rank, .key = after->key};
     struct buffer rank = {.arena = arena}, selected = {.arena = arena};

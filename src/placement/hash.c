@@ -4,10 +4,14 @@
 
 #include "cleave/key.h"
 #include "cleave/number.h"
+#include "placement/key_format.h"
 
 uint64_t cleave_hash_key(const struct cleave_hash *function, struct cleave_bytes key)
 {
     assert(key.size <= CLEAVE_KEY_SIZE_MAX);
+    struct cleave_bytes plain;
+    if (read_plain_part(key, &plain))
+        return function->position(plain.size + 2 == key.size ? plain : key);
     char scratch[CLEAVE_KEY_SIZE_MAX];
     struct cleave_bytes rest = key;
     struct cleave_key_part part;

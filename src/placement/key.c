@@ -1,12 +1,7 @@
 #include "cleave/key.h"
 
 #include "cleave/number.h"
-
-enum {
-    TAG_STRING = 0x20,
-    TAG_BINARY = 0x30,
-    ESCAPE = 0x01
-};
+#include "placement/key_format.h"
 
 size_t cleave_key_encode(struct cleave_key_part part, char *out)
 {
@@ -26,11 +21,6 @@ size_t cleave_key_encode(struct cleave_key_part part, char *out)
     }
     *at++ = 0;
     return (size_t)(at - out);
-}
-
-static bool starts_with_bytes_tag(struct cleave_bytes key)
-{
-    return key.size > 0 && (key.data[0] == TAG_STRING || key.data[0] == TAG_BINARY);
 }
 
 /* 0 if `key` does not start with a whole part. */

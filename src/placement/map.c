@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "placement/key_format.h"
+
 static bool layout_valid(const struct cleave_layout *layout)
 {
     if (layout->slice_count == 0 || layout->slices[0].first != 0)
@@ -56,15 +58,24 @@ uint32_t cleave_slices_route(const struct cleave_slice *slices, size_t count, ui
     return slices[slice_index(slices, count, position)].shard;
 }
 
+static uint64_t hash_partition_key(const struct cleave_map *map, const struct cleave_hash *function,
+                                   struct cleave_bytes key)
+{
+    struct cleave_bytes plain;
+    if (map->partition_parts == 1 && read_plain_part(key, &plain))
+        return function->position(plain);
+    return cleave_hash_key(function, cleave_key_prefix(key, map->partition_parts));
+}
+
 uint32_t cleave_map_route(const struct cleave_map *map, struct cleave_bytes key)
 {
     const struct cleave_layout *layout = map->spans[cleave_map_span(map, key)].layout;
     if (layout->slice_count == 1)
         return layout->slices[0].shard;
-    if (layout->hashed == CLEAVE_HASHED_PARTITION_KEY)
-        key = cleave_key_prefix(key, map->partition_parts);
-    return cleave_slices_route(layout->slices, layout->slice_count,
-                               cleave_hash_key(layout->function, key));
+    uint64_t position = layout->hashed == CLEAVE_HASHED_PARTITION_KEY
+                            ? hash_partition_key(map, layout->function, key)
+                            : cleave_hash_key(layout->function, key);
+    return cleave_slices_route(layout->slices, layout->slice_count, position);
 }
 
 static void shard_set_add(struct cleave_shard_set *set, uint32_t shard)

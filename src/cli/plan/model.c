@@ -78,13 +78,13 @@ static size_t make_own(struct arena *arena, const struct question *question,
     model_place(model++, arena, question,
                 (struct cleave_placement){CLEAVE_FIXED, CLEAVE_PARTITIONS_MAX}, false);
 
-    struct model mod = {"mod-n", "the hash modulo the shard count (Cleave does not offer it)",
-                        MODEL_MOD, .before.shards = (uint32_t)question->shards,
+    struct model mod = {"mod-n", "the hash modulo the shard count; not in Cleave", MODEL_MOD,
+                        .before.shards = (uint32_t)question->shards,
                         .after.shards = (uint32_t)question->grow};
     *model++ = mod;
     if (key->partition_count == 1 && key->attributes[0].type == VALUE_N) {
         mod.name = "identity-mod-n";
-        mod.description = "the number itself modulo the shard count (Cleave does not offer it)";
+        mod.description = "the number itself modulo the count; not in Cleave";
         mod.hash = identity;
         *model++ = mod;
     }

@@ -132,7 +132,7 @@ static void write_salts(const struct writer *writer, const struct outcome *outco
     double unsalted = outcome->balance[MEASURE_REQUESTS].max_over_mean;
     struct figure_table table = {{"Salt", "Busiest", "Point read", "Query"}, .bar_column = 1};
     add_row(writer, &table,
-            (struct table_row){{"none", wording_ratio(arena, unsalted), "1 to 1", "1 to 1"},
+            (struct table_row){{"none", wording_ratio(arena, unsalted), "1 / 1", "1 / 1"},
                                unsalted,
                                unsalted > ALARMING_RATIO});
     for (int i = 0; i < SALT_KINDS; i++) {
@@ -143,15 +143,15 @@ static void write_salts(const struct writer *writer, const struct outcome *outco
                         {names[i],
                          marked(writer, sampled && i != SALT_RANDOM,
                                 wording_ratio(arena, salt->max_over_mean)),
-                         arena_printf(arena, "%u to %u", salt->point_requests, salt->point_shards),
-                         arena_printf(arena, "%u to %u", salt->query_requests, salt->query_shards)},
+                         arena_printf(arena, "%u / %u", salt->point_requests, salt->point_shards),
+                         arena_printf(arena, "%u / %u", salt->query_requests, salt->query_shards)},
                         salt->max_over_mean,
                         salt->max_over_mean > ALARMING_RATIO});
     }
     size_t salted = writer->findings->salted_count;
     SAY(writer,
-        "Salting the hottest %s under %s: the busiest shard's requests over the mean, and how many "
-        "requests to how many shards a read of the hottest then takes.%s",
+        "Salting the hottest %s under %s: the busiest shard's requests over the mean, and the "
+        "requests / shards that a read of the hottest then takes.%s",
         salted == 1 ? "key" : wording_counted(arena, (double)salted, "key"), outcome->model->name,
         study_has_sort_key(writer->study) ? "" : " Other salts need a sort key.");
     show(writer, &table, 2);

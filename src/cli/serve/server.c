@@ -1,6 +1,7 @@
 #include "cli/serve/server.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/serve/engines.h"
 #include "cli/serve/entry.h"
@@ -23,6 +24,7 @@ struct server {
     size_t accepted;
     uv_signal_t signals[COUNT_OF(stop_signals)];
     uv_signal_t reload_signal;
+    bool had_terminal;
 };
 
 static void enter(struct task *task, void *argument)
@@ -63,6 +65,11 @@ static void on_reload_signal(uv_signal_t *handle, int number)
 {
     (void)number;
     struct server *server = CONTAINER_OF(handle, struct server, reload_signal);
+    /* The signal's other meaning. Left running, the server would keep its port and its data. */
+    if (server->had_terminal && !isatty(STDERR_FILENO)) {
+        event_loop_stop(server->loop);
+        return;
+    }
     struct scope scope = {0};
     if (vault_reload(&scope, server->options->service->vault) == ST_OK)
         node_log(&server->node, "reloaded any keys and certificate");
@@ -82,6 +89,7 @@ static void serve(struct server *server)
         server->signals[i].data = server->loop;
         uv_signal_start(&server->signals[i], on_stop_signal, stop_signals[i]);
     }
+    server->had_terminal = isatty(STDERR_FILENO);
     uv_signal_init(event_loop_uv(server->loop), &server->reload_signal);
     uv_signal_start(&server->reload_signal, on_reload_signal, SIGHUP);
     server->metrics = metrics_join(server->options->service->registry, server->router);

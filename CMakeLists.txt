@@ -51,6 +51,7 @@ add_layer(cli api PkgConfig::libcurl PkgConfig::libssl PkgConfig::zlib csv)
 
 add_executable(cleave src/cli/main.c)
 target_link_libraries(cleave cli)
+include(cmake/install.cmake)
 
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 

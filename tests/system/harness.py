@@ -319,14 +319,33 @@ class Server:
             assert reply["UnprocessedItems"] == {}
 
 
-def table_request(name, *key, tags=None, **parameters):
-    """The parameters of CreateTable; see Server.create_table."""
-    parts = [(*part.split(":"), "RANGE" if index else "HASH") for index, part in enumerate(key)]
+def key_schema(parts):
+    """Each part is a list: a name, and perhaps HASH or RANGE."""
+    return [
+        {"AttributeName": name, "KeyType": role[0] if role else "RANGE" if index else "HASH"}
+        for index, (name, *role) in enumerate(parts)
+    ]
+
+
+def table_request(name, *key, tags=None, indexed=(), **parameters):
+    """The parameters of CreateTable; see Server.create_table. `indexed` defines more attributes,
+    as "day:N" does."""
+    parts = [part.split(":") for part in (*key, *indexed)]
     return {
         "TableName": name,
         "AttributeDefinitions": [{"AttributeName": p[0], "AttributeType": p[1]} for p in parts],
-        "KeySchema": [{"AttributeName": p[0], "KeyType": p[2]} for p in parts],
+        "KeySchema": key_schema([p[0], *p[2:]] for p in parts[: len(key)]),
         "BillingMode": "PAY_PER_REQUEST",
         **({"Tags": [{"Key": k, "Value": v} for k, v in tags.items()]} if tags else {}),
         **parameters,
     }
+
+
+def index_request(name, *key, include=None):
+    """An index's definition. Each part of `key` is like "day" or "day:HASH". It projects all
+    attributes, unless `include` lists some or none."""
+    projection = {"ProjectionType": "ALL" if include is None else "KEYS_ONLY"}
+    if include:
+        projection = {"ProjectionType": "INCLUDE", "NonKeyAttributes": include}
+    schema = key_schema(part.split(":") for part in key)
+    return {"IndexName": name, "KeySchema": schema, "Projection": projection}

@@ -7,9 +7,10 @@ import json
 import zlib
 
 import pytest
-from harness import ApiError, N, S, table_request
+from harness import ApiError, N, S, index_request, table_request
 
 MIB = 1024 * 1024
+STREAMS = "DynamoDBStreams_20120810."
 
 
 @pytest.fixture
@@ -111,7 +112,25 @@ def sample_requests(table, arn):
     units = {"ProvisionedThroughput": {"ReadCapacityUnits": 1, "WriteCapacityUnits": 1}}
     expected = {"n": {"ComparisonOperator": "IN", "AttributeValueList": [N(1)]}}
     updates = {"n": {"Action": "ADD", "Value": N(1)}}
+    index = index_request("idx", "g", include=["a"])
+    stream = {"StreamSpecification": {"StreamEnabled": True, "StreamViewType": "KEYS_ONLY"}}
+    local = {"LocalSecondaryIndexes": [index_request("local", "pk", "g")]}
+    index_updates = [{"Create": index}, {"Update": {"IndexName": "a.b"}}, {"Delete": index}]
+    expiry = {"Enabled": True, "AttributeName": "ttl"}
+    actions = [
+        {"Put": {"TableName": table, "Item": {"pk": S("b")}}},
+        {"Update": {**at, "UpdateExpression": "REMOVE n", "ConditionExpression": "n > m"}},
+    ]
+    shard = {"StreamArn": f"{arn}/stream/x", "ShardId": "s", "SequenceNumber": "1"}
     return [
+        ("TransactWriteItems", {"TransactItems": actions, "ClientRequestToken": "t", **report}),
+        ("TransactGetItems", {"TransactItems": [{"Get": {**at, "ProjectionExpression": "n"}}]}),
+        ("CreateTable", table_request(table, "pk:S", "sk:S", indexed=["g:S"], **local, **stream)),
+        ("UpdateTable", {"TableName": table, "GlobalSecondaryIndexUpdates": index_updates}),
+        ("UpdateTimeToLive", {"TableName": table, "TimeToLiveSpecification": expiry}),
+        (f"{STREAMS}ListStreams", {"TableName": table, "ExclusiveStartStreamArn": arn, "Limit": 1}),
+        (f"{STREAMS}DescribeStream", {**shard, "ShardFilter": {"Type": "CHILD_SHARDS"}}),
+        (f"{STREAMS}GetShardIterator", {**shard, "ShardIteratorType": "AT_SEQUENCE_NUMBER"}),
         ("PutItem", {"TableName": table, "Item": item, "ReturnValues": "ALL_OLD", **report}),
         ("GetItem", {**at, "ProjectionExpression": "#n", "ConsistentRead": True, **names}),
         ("GetItem", {**at, "AttributesToGet": ["n"]}),

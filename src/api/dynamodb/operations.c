@@ -2,6 +2,7 @@
 
 #include "api/dynamodb/account.h"
 #include "api/dynamodb/items/items.h"
+#include "api/dynamodb/streams/streams.h"
 #include "api/dynamodb/tables/tables.h"
 
 const struct operation item_operations[] = {
@@ -11,6 +12,8 @@ const struct operation item_operations[] = {
     {"DeleteItem", delete_item, RIGHT_WRITE},
     {"BatchGetItem", batch_get_item, RIGHT_READ},
     {"BatchWriteItem", batch_write_item, RIGHT_WRITE},
+    {"TransactWriteItems", transact_write_items, RIGHT_WRITE},
+    {"TransactGetItems", transact_get_items, RIGHT_READ},
     {0},
 };
 
@@ -23,6 +26,8 @@ const struct operation table_operations[] = {
     {"TagResource", tag_resource, RIGHT_WRITE},
     {"UntagResource", untag_resource, RIGHT_WRITE},
     {"ListTagsOfResource", list_tags_of_resource, RIGHT_READ},
+    {"UpdateTimeToLive", update_time_to_live, RIGHT_WRITE},
+    {"DescribeTimeToLive", describe_time_to_live, RIGHT_READ},
     {"DescribeLimits", describe_limits, RIGHT_READ},
     {"DescribeEndpoints", describe_endpoints, RIGHT_READ},
     {"DescribeContinuousBackups", describe_continuous_backups, RIGHT_READ},
@@ -39,51 +44,43 @@ const struct operation table_operations[] = {
 };
 
 const struct operation stream_operations[] = {
+    {"GetRecords", get_records, RIGHT_READ},
+    {"GetShardIterator", get_shard_iterator, RIGHT_READ},
+    {"DescribeStream", describe_stream, RIGHT_READ},
+    {"ListStreams", list_streams, RIGHT_READ},
     {0},
 };
 
 struct absent_feature {
-    const char *prefix;
     const char *reason;
     const char *operations[10];
 };
 
 static const struct absent_feature absent_features[] = {
-    {DYNAMODB_TARGET_PREFIX, "it has no transactions", {"TransactGetItems", "TransactWriteItems"}},
-    {DYNAMODB_TARGET_PREFIX, "it has no PartiQL", {"ExecuteTransaction"}},
-    {DYNAMODB_TARGET_PREFIX, "its items do not expire", {"DescribeTimeToLive", "UpdateTimeToLive"}},
-    {STREAMS_TARGET_PREFIX,
-     "it has no streams",
-     {"DescribeStream", "GetRecords", "GetShardIterator", "ListStreams"}},
-    {DYNAMODB_TARGET_PREFIX,
-     "managed backups exist only in AWS",
+    {"managed backups exist only in AWS",
      {"CreateBackup", "DeleteBackup", "DescribeBackup", "RestoreTableFromBackup",
       "RestoreTableToPointInTime"}},
-    {DYNAMODB_TARGET_PREFIX,
-     "transfers through S3 exist only in AWS",
+    {"transfers through S3 exist only in AWS",
      {"DescribeExport", "DescribeImport", "ExportTableToPointInTime", "ImportTable"}},
-    {DYNAMODB_TARGET_PREFIX,
-     "global tables exist only in AWS",
+    {"global tables exist only in AWS",
      {"CreateGlobalTable", "DescribeGlobalTable", "DescribeGlobalTableSettings",
       "DescribeTableReplicaAutoScaling", "UpdateGlobalTable", "UpdateGlobalTableSettings",
       "UpdateTableReplicaAutoScaling"}},
-    {DYNAMODB_TARGET_PREFIX,
-     "Kinesis exists only in AWS",
+    {"Kinesis exists only in AWS",
      {"DisableKinesisStreamingDestination", "EnableKinesisStreamingDestination",
       "UpdateKinesisStreamingDestination"}},
-    {DYNAMODB_TARGET_PREFIX, "CloudWatch exists only in AWS", {"UpdateContributorInsights"}},
-    {DYNAMODB_TARGET_PREFIX,
-     "IAM policies exist only in AWS",
-     {"DeleteResourcePolicy", "PutResourcePolicy"}},
+    {"CloudWatch exists only in AWS", {"UpdateContributorInsights"}},
+    {"IAM policies exist only in AWS", {"DeleteResourcePolicy", "PutResourcePolicy"}},
+    {"it has no vector search", {"SearchVectors"}},
 };
 
 enum status dynamodb_refuse_absent(struct scope *scope, bytes_t target)
 {
+    if (!bytes_has_prefix(target, BYTES(DYNAMODB_TARGET_PREFIX)))
+        return ST_OK;
+    bytes_t name = bytes_skip(target, strlen(DYNAMODB_TARGET_PREFIX));
     for (size_t i = 0; i < COUNT_OF(absent_features); i++) {
         const struct absent_feature *feature = &absent_features[i];
-        if (!bytes_has_prefix(target, bytes_of(feature->prefix)))
-            continue;
-        bytes_t name = bytes_skip(target, strlen(feature->prefix));
         for (const char *const *operation = feature->operations; *operation; operation++) {
             if (bytes_equal(name, bytes_of(*operation)))
                 return fail(scope, ST_UNSUPPORTED, "Cleave does not support %s: %s", *operation,

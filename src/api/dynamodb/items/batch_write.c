@@ -5,6 +5,7 @@
 #include "api/dynamodb/items/write_request.h"
 #include "api/dynamodb/request/keys.h"
 #include "api/dynamodb/request/table_name.h"
+#include "router/index.h"
 
 enum {
     BATCH_WRITES_MAX = 25
@@ -77,6 +78,8 @@ static enum status fit(struct api_call *call, bytes_t name, struct writes *write
         if (!key_present(&writes->table->definition.key, write->item.attributes))
             return fail(scope, ST_INVALID, KEY_MISMATCH);
         TRY(write_fit(scope, writes->table, write));
+        if (write->kind == WRITE_PUT)
+            TRY(indexes_check(scope, writes->table, (struct item){0}, write->item));
         keys[i] = write->key;
     }
     return keys_repeat(keys, writes->json->count) ? fail(scope, ST_INVALID, DUPLICATE_KEYS) : ST_OK;
@@ -152,10 +155,10 @@ enum status batch_write_item(struct api_call *call)
         put_unprocessed(call->reply, writes);
         for (size_t i = 0; i < writes->json->count; i++) {
             if (writes->list[i].done)
-                capacity_charge_write(&receipt.capacity, writes->table, &writes->list[i]);
+                receipt_add(&receipt, writes->table, &writes->list[i]);
         }
     }
     json_close(call->reply, '}');
-    capacity_put_list(call->reply, &receipt.capacity);
+    receipt_put_lists(call, &receipt);
     return ST_OK;
 }

@@ -65,8 +65,8 @@ static enum status write_one(struct api_call *call, enum write_kind kind)
 
     if (returned != RETURN_NONE)
         put_returned(call, &write, returned);
-    capacity_charge_write(&receipt.capacity, table, &write);
-    capacity_put(call->reply, &receipt.capacity);
+    receipt_add(&receipt, table, &write);
+    receipt_put(call, &receipt);
     return ST_OK;
 }
 

@@ -53,13 +53,26 @@ bool key_present(const struct key_schema *schema, bytes_t attributes)
     return find_values(schema, attributes, values);
 }
 
+static bool find_only_values(const struct key_schema *schema, bytes_t attributes,
+                             struct value *values)
+{
+    return value_count((struct value){VALUE_M, attributes}) == schema->count &&
+           find_values(schema, attributes, values);
+}
+
+bool key_alone(const struct key_schema *schema, bytes_t attributes)
+{
+    struct value values[KEY_ATTRIBUTES_MAX];
+    return find_only_values(schema, attributes, values);
+}
+
 enum status key_from_attributes(struct scope *scope, const struct key_schema *schema,
                                 bytes_t attributes, bytes_t *out)
 {
     struct value values[KEY_ATTRIBUTES_MAX];
-    bool fits = value_count((struct value){VALUE_M, attributes}) == schema->count &&
-                find_values(schema, attributes, values);
-    return fits ? encode(scope, schema, values, out) : fail(scope, ST_INVALID, KEY_MISMATCH);
+    if (!find_only_values(schema, attributes, values))
+        return fail(scope, ST_INVALID, KEY_MISMATCH);
+    return encode(scope, schema, values, out);
 }
 
 enum status key_from_item(struct scope *scope, const struct key_schema *schema, bytes_t attributes,

@@ -20,6 +20,9 @@ enum status key_from_item(struct scope *scope, const struct key_schema *schema, 
 /* Whether each of the key's attributes is there, with its type. */
 bool key_present(const struct key_schema *schema, bytes_t attributes);
 
+/* The same, and no other attribute is. */
+bool key_alone(const struct key_schema *schema, bytes_t attributes);
+
 /* ST_INVALID if one of a key's first `count` values is empty, or they are too large. */
 enum status key_check_values(struct scope *scope, const struct key_schema *schema,
                              const struct value *values, size_t count);

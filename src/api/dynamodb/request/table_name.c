@@ -12,6 +12,11 @@ const char *table_arn(struct arena *arena, bytes_t name)
                         BYTES_ARG(name));
 }
 
+const char *table_part_arn(struct arena *arena, bytes_t table, const char *kind, bytes_t name)
+{
+    return arena_printf(arena, "%s/%s/%.*s", table_arn(arena, table), kind, BYTES_ARG(name));
+}
+
 /* Takes `text` up to the first `separator`, or all of it. The separator stays. */
 static bytes_t take_until(bytes_t *text, char separator)
 {

@@ -9,7 +9,14 @@
 #define ARN_REGION "us-east-1"
 #define ARN_ACCOUNT "000000000001"
 
+enum {
+    ARN_LENGTH_MAX = 1283
+};
+
 const char *table_arn(struct arena *arena, bytes_t name);
+
+/* `kind` is "index" or "stream". */
+const char *table_part_arn(struct arena *arena, bytes_t table, const char *kind, bytes_t name);
 
 /* Splits the ARN of a table, or of something in one: `rest` is then like "/index/NAME". */
 bool table_arn_split(bytes_t arn, bytes_t *name, bytes_t *rest);

@@ -3,7 +3,7 @@
 #include "api/dynamodb/tables/description.h"
 #include "api/dynamodb/tables/key_definition.h"
 #include "api/dynamodb/tables/lookup.h"
-#include "api/dynamodb/tables/options.h"
+#include "api/dynamodb/tables/stream_setting.h"
 #include "api/dynamodb/tables/tags.h"
 #include "item/item.h"
 
@@ -12,6 +12,9 @@ struct creation {
     const struct json *attributes;
     const struct json *key;
     const struct json *tags;
+    const struct json *global_indexes;
+    const struct json *local_indexes;
+    const struct json *stream;
     bool extended;
     struct options_change options;
 };
@@ -25,27 +28,45 @@ static enum status check_request(const struct param *request, struct creation *o
     out->extended = tags_extend(out->tags);
     out->options = options_change_read(request);
     out->key = key_definition_check(request, out->extended);
+    out->global_indexes = indexes_check_list(request, false);
+    out->local_indexes = indexes_check_list(request, true);
+    out->stream = stream_setting_check(request);
     return options_refuse_cloud_only(request);
+}
+
+static enum status check_all_used(const struct draft *draft)
+{
+    const struct key_attribute *used;
+    if (definition_attributes(&draft->scope->arena, draft->definition, &used) ==
+        draft->attributes->count)
+        return ST_OK;
+    return fail(draft->scope, ST_INVALID, INVALID_PARAMETER "%s",
+                draft->definition->index_count > 0
+                    ? "Some AttributeDefinitions are not used"
+                    : "Number of attributes in KeySchema does not exactly match number of "
+                      "attributes defined in AttributeDefinitions");
 }
 
 static enum status define(struct work *work, const struct creation *creation,
                           struct table_definition *definition)
 {
     struct scope *scope = work->scope;
-    struct table_options options = TABLE_OPTIONS_NEW;
-    TRY(options_apply(scope, &creation->options, loop_wall_us(task_loop(work->task)), &options));
+    struct draft draft = {scope, creation->attributes, definition, .options = TABLE_OPTIONS_NEW};
+    TRY(options_apply(scope, &creation->options, loop_wall_us(task_loop(work->task)),
+                      &draft.options));
     if (creation->key->count > creation->attributes->count)
         return fail(scope, ST_INVALID,
                     "Invalid KeySchema: Some index key attribute have no definition");
     TRY(key_definition_read(scope, creation->key, creation->attributes, creation->extended,
                             &definition->key));
     TRY(attribute_definitions_distinct(scope, creation->attributes));
-    if (creation->attributes->count != definition->key.count)
-        return fail(scope, ST_INVALID,
-                    INVALID_PARAMETER "Number of attributes in KeySchema does not exactly match "
-                                      "number of attributes defined in AttributeDefinitions");
+    TRY(indexes_add(&draft, creation->local_indexes, true));
+    TRY(indexes_add(&draft, creation->global_indexes, false));
+    TRY(indexes_finish(&draft));
+    TRY(check_all_used(&draft));
+    TRY(stream_setting_apply(&draft, creation->stream, true));
     TRY(tags_merge(scope, creation->tags, definition));
-    return options_store(scope, &options, definition);
+    return options_store(scope, &draft.options, definition);
 }
 
 enum status create_table(struct api_call *call)
@@ -56,10 +77,6 @@ enum status create_table(struct api_call *call)
     struct creation creation;
     TRY(lookup_read_name(&request, &definition.name));
     TRY(check_request(&request, &creation));
-    if (json_get(call->request, "GlobalSecondaryIndexes") ||
-        json_get(call->request, "LocalSecondaryIndexes") ||
-        json_true(json_get(json_get(call->request, "StreamSpecification"), "StreamEnabled")))
-        return fail(checks.scope, ST_UNSUPPORTED, "Cleave does not support indexes or streams");
     TRY(define(call->work, &creation, &definition));
 
     const struct table *table;

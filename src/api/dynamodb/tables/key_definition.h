@@ -19,5 +19,11 @@ enum status key_definition_read(struct scope *scope, const struct json *list,
                                 const struct json *definitions, bool several_attributes,
                                 struct key_schema *out);
 
+/* Whether it has more than DynamoDB's tables may. */
+static inline bool key_has_several_attributes(const struct key_schema *key)
+{
+    return key->partition_count > 1 || key->count > 2;
+}
+
 /* Writes the member KeySchema. */
 void key_definition_put(struct buffer *out, const struct key_schema *key);

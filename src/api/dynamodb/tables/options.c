@@ -104,6 +104,7 @@ struct table_options options_load(struct arena *arena, const struct table_defini
         .table_class = bytes_index(json_text(json_get(stored, "TableClass")), class_names,
                                    COUNT_OF(class_names) - 1),
         .protected = json_true(json_get(stored, "DeletionProtectionEnabled")),
+        .last_stream_label = json_text(json_get(stored, "LastStreamLabel")),
     };
     bool provisioned = throughput_set(options.provision.of[THROUGHPUT_PROVISIONED]);
     options.billing = provisioned ? BILLING_PROVISIONED : BILLING_ON_DEMAND;
@@ -124,6 +125,8 @@ enum status options_store(struct scope *scope, const struct table_options *optio
     if (options->table_class != NOT_GIVEN)
         json_put_text(&out, "TableClass", class_names[options->table_class]);
     json_put_boolean(&out, "DeletionProtectionEnabled", options->protected);
+    if (options->last_stream_label.size > 0)
+        json_put_string(&out, "LastStreamLabel", options->last_stream_label);
     json_put_open(&out, "Indexes", '{');
     for (size_t i = 0; i < options->index_count; i++) {
         if (!provision_set(&options->indexes[i].provision))

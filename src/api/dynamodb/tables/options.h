@@ -28,6 +28,7 @@ struct table_options {
     size_t index_count;
     int table_class; /* or NOT_GIVEN */
     bool protected;
+    bytes_t last_stream_label; /* of a stream that was disabled */
 };
 
 /* What CreateTable and UpdateTable both take. Any integer may be NOT_GIVEN. */

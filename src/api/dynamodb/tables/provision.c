@@ -69,6 +69,14 @@ void provision_suit(struct provision *provision, bool on_demand)
         (struct throughput){0};
 }
 
+struct throughput provision_warmth(const struct provision *provision)
+{
+    struct throughput provisioned = provision->of[THROUGHPUT_PROVISIONED];
+    struct throughput usual = throughput_set(provisioned) ? provisioned : default_warmth;
+    return (struct throughput){merged(usual.read, provision->of[THROUGHPUT_WARM].read),
+                               merged(usual.write, provision->of[THROUGHPUT_WARM].write)};
+}
+
 /* Leaves the object open. */
 static void put_throughput(struct buffer *out, enum throughput_kind kind,
                            struct throughput throughput)
@@ -103,18 +111,14 @@ struct provision provision_load(const struct json *object)
 
 void provision_describe(struct buffer *out, const struct provision *provision)
 {
-    struct throughput provisioned = provision->of[THROUGHPUT_PROVISIONED];
-    put_throughput(out, THROUGHPUT_PROVISIONED, provisioned);
+    put_throughput(out, THROUGHPUT_PROVISIONED, provision->of[THROUGHPUT_PROVISIONED]);
     json_put_unsigned(out, "NumberOfDecreasesToday", 0);
     json_close(out, '}');
     if (throughput_set(provision->of[THROUGHPUT_ON_DEMAND])) {
         put_throughput(out, THROUGHPUT_ON_DEMAND, provision->of[THROUGHPUT_ON_DEMAND]);
         json_close(out, '}');
     }
-    struct throughput warm = throughput_set(provisioned) ? provisioned : default_warmth;
-    warm.read = merged(warm.read, provision->of[THROUGHPUT_WARM].read);
-    warm.write = merged(warm.write, provision->of[THROUGHPUT_WARM].write);
-    put_throughput(out, THROUGHPUT_WARM, warm);
+    put_throughput(out, THROUGHPUT_WARM, provision_warmth(provision));
     json_put_text(out, "Status", "ACTIVE");
     json_close(out, '}');
 }

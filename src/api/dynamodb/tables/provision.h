@@ -41,6 +41,9 @@ void provision_merge(struct provision *provision, const struct provision *change
 /* Drops the figures that belong to the other billing mode. */
 void provision_suit(struct provision *provision, bool on_demand);
 
+/* WarmThroughput as it was set, or else as DynamoDB would set it. */
+struct throughput provision_warmth(const struct provision *provision);
+
 /* As members that provision_load reads. */
 void provision_store(struct buffer *out, const struct provision *provision);
 struct provision provision_load(const struct json *object);

@@ -12,3 +12,6 @@ enum status list_tables(struct api_call *call);
 enum status tag_resource(struct api_call *call);
 enum status untag_resource(struct api_call *call);
 enum status list_tags_of_resource(struct api_call *call);
+
+enum status update_time_to_live(struct api_call *call);
+enum status describe_time_to_live(struct api_call *call);

@@ -4,6 +4,7 @@
 
 #include "api/dynamodb/request/keys.h"
 #include "api/dynamodb/request/table_name.h"
+#include "api/dynamodb/tables/key_definition.h"
 #include "api/dynamodb/tables/tables.h"
 #include "router/tables.h"
 
@@ -11,8 +12,7 @@ enum {
     TAGS_MAX = 50,
     KEY_LENGTH_MAX = 128,
     VALUE_LENGTH_MAX = 256,
-    SETTING_LENGTH_MAX = 16384, /* leaves room for many split points */
-    ARN_LENGTH_MAX = 1283
+    SETTING_LENGTH_MAX = 16384 /* leaves room for many split points */
 };
 
 static bool starts_in_any_case(bytes_t key, const char *prefix)
@@ -168,7 +168,7 @@ static enum status remove_tags(struct scope *scope, const struct table *table,
         kept[definition->tag_count++] = old->tags[i];
         extended |= is_setting(old->tags[i].key);
     }
-    if (!extended && (old->key.partition_count > 1 || old->key.count > 2))
+    if (!extended && key_has_several_attributes(&old->key))
         return fail(scope, ST_INVALID,
                     "A table whose key has several HASH or RANGE attributes must keep a cleave: "
                     "tag");

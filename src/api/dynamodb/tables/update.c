@@ -3,27 +3,37 @@
 #include <inttypes.h>
 
 #include "api/dynamodb/tables/description.h"
+#include "api/dynamodb/tables/key_definition.h"
 #include "api/dynamodb/tables/lookup.h"
-#include "api/dynamodb/tables/options.h"
+#include "api/dynamodb/tables/stream_setting.h"
 #include "item/item.h"
 
 /* The request, once its constraints are checked. */
 struct alteration {
     struct options_change options;
+    const struct json *attributes;
+    const struct json *index_updates;
+    const struct json *stream;
     bool only_throughput;
     uint64_t now_us;
+    struct draft draft; /* the last one tried */
 };
 
 static enum status check_request(const struct param *request, struct alteration *out)
 {
     const struct options_change *change = &out->options;
     out->options = options_change_read(request);
+    struct param attributes = param_get(request, "AttributeDefinitions", JSON_ARRAY);
+    out->attributes = attribute_definitions_check(&attributes);
+    out->index_updates = indexes_check_updates(request);
+    out->stream = stream_setting_check(request);
     TRY(options_refuse_cloud_only(request));
     struct provision others = change->provision;
     others.of[THROUGHPUT_PROVISIONED] = (struct throughput){0};
     bool provisions = throughput_set(change->provision.of[THROUGHPUT_PROVISIONED]);
     out->only_throughput = change->table_class == NOT_GIVEN && change->protected == NOT_GIVEN &&
-                           !provision_set(&others) && !json_get(request->json, "SSESpecification");
+                           !provision_set(&others) && !out->index_updates && !out->stream &&
+                           !json_get(request->json, "SSESpecification");
     if (out->only_throughput && !provisions && change->billing == NOT_GIVEN)
         return fail(
             request->checks->scope, ST_INVALID,
@@ -55,13 +65,19 @@ static enum status check_throughput_changes(struct scope *scope, struct throughp
 static enum status alter(struct scope *scope, const struct table *table,
                          struct table_definition *definition, void *context)
 {
-    const struct alteration *alteration = context;
-    struct table_options options = options_load(&scope->arena, &table->definition);
-    struct throughput old = options.provision.of[THROUGHPUT_PROVISIONED];
-    TRY(options_apply(scope, &alteration->options, alteration->now_us, &options));
+    struct alteration *alteration = context;
+    struct draft *draft = &alteration->draft;
+    *draft = (struct draft){scope, alteration->attributes, definition,
+                            .options = options_load(&scope->arena, &table->definition)};
+    const struct throughput *provisioned = &draft->options.provision.of[THROUGHPUT_PROVISIONED];
+    struct throughput old = *provisioned;
+    TRY(options_apply(scope, &alteration->options, alteration->now_us, &draft->options));
     if (alteration->only_throughput)
-        TRY(check_throughput_changes(scope, old, options.provision.of[THROUGHPUT_PROVISIONED]));
-    return options_store(scope, &options, definition);
+        TRY(check_throughput_changes(scope, old, *provisioned));
+    TRY(indexes_update(draft, alteration->index_updates));
+    TRY(indexes_finish(draft));
+    TRY(stream_setting_apply(draft, alteration->stream, false));
+    return options_store(scope, &draft->options, definition);
 }
 
 enum status update_table(struct api_call *call)
@@ -71,14 +87,11 @@ enum status update_table(struct api_call *call)
     struct alteration alteration = {.now_us = loop_wall_us(task_loop(call->work->task))};
     bytes_t name;
     TRY(lookup_read_name(&request, &name));
-    if (json_get(call->request, "GlobalSecondaryIndexUpdates") ||
-        json_get(call->request, "StreamSpecification"))
-        return fail(checks.scope, ST_UNSUPPORTED, "Cleave does not support indexes or streams");
     TRY(check_request(&request, &alteration));
 
     const struct table *table;
-    TRY(lookup_explain(checks.scope, name,
-                       tables_alter(call->work, name, alter, &alteration, &table)));
+    enum status status = tables_alter(call->work, name, alter, &alteration, &table);
+    TRY(alteration.draft.lacks_index ? status : lookup_explain(checks.scope, name, status));
     description_put(call, "TableDescription", table);
     return ST_OK;
 }

@@ -34,6 +34,8 @@ class Cluster:
 
     def start_shards(self, count: int, ttl: int = TTL_S) -> None:
         """They are in no Cleave cluster yet."""
+        if not (shutil.which("patroni") and shutil.which("etcd")):
+            raise Failure(f"first run: sudo apt-get install --no-install-recommends {PACKAGES}")
         etcd = Etcd(self.home, self.place("etcd"))
         self.services.append(etcd)
         etcd.start()
@@ -57,12 +59,12 @@ class Cluster:
         router.wait()
         return router
 
-    def form(self, shard_count: int, router_ports: Sequence[int]) -> None:
+    def form(self, shard_count: int, router_ports: Sequence[int], *flags: object) -> None:
         """Makes one Cleave cluster of the first shards."""
         first, *others = self.shards[:shard_count]
         self.run("init", first.url)
         for port in router_ports:
-            self.start_router(port, "--join", first.url)
+            self.start_router(port, "--join", first.url, *flags)
         for shard in others:
             self.run("shard", "add", shard.name, shard.url, "--endpoint", self.routers[0].endpoint)
 
@@ -79,17 +81,13 @@ class Cluster:
 
 
 @contextmanager
-def temporary_cluster(
-    cleave: Path, place: Callable[[str], Host] = lambda _: Host()
-) -> Iterator[Cluster]:
-    if not (shutil.which("patroni") and shutil.which("etcd")):
-        raise Failure(f"first run: sudo apt-get install --no-install-recommends {PACKAGES}")
+def temporary_cluster(cleave: Path) -> Iterator[Cluster]:
     if not cleave.is_file():
         raise Failure(f"{cleave} is not built: run make")
     with tempfile.TemporaryDirectory(prefix="cleave-cluster-") as name:
         # PostgreSQL may run as another user.
         os.chmod(name, 0o711)
-        cluster = Cluster(Path(name), cleave.resolve(), place)
+        cluster = Cluster(Path(name), cleave.resolve(), lambda _: Host())
         try:
             yield cluster
         finally:

@@ -49,7 +49,8 @@ def postgres_programs() -> Path:
 
 
 def private_directory(path: Path) -> Path:
-    path.mkdir(0o700)
+    path.mkdir(exist_ok=True)
+    path.chmod(0o700)
     if OWNER:
         shutil.chown(path, OWNER, OWNER)
     return path

@@ -12,6 +12,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
@@ -36,6 +37,20 @@ def wait_until(condition, explain):
     while not condition():
         assert time.monotonic() < deadline, explain()
         time.sleep(0.01)
+
+
+@contextmanager
+def paused(pid, children=tuple):
+    """Stops a process and its children for a while, as if their machine hung."""
+    os.kill(pid, signal.SIGSTOP)
+    stopped = list(children())
+    try:
+        for child in stopped:
+            os.kill(child, signal.SIGSTOP)
+        yield
+    finally:
+        for each in [*stopped, pid]:
+            os.kill(each, signal.SIGCONT)
 
 
 @cache
@@ -123,6 +138,10 @@ class Postgres:
         self.stop()
         self.start()
 
+    def paused(self):
+        children = Path(f"/proc/{self.process.pid}/task/{self.process.pid}/children")
+        return paused(self.process.pid, lambda: map(int, children.read_text().split()))
+
     def log(self):
         return self.log_path.read_text()
 
@@ -137,38 +156,31 @@ class Postgres:
         self.sql("SELECT pg_reload_conf()")
         wait_until(lambda: self.sql(f"SHOW {name}") == value, self.log)
 
-    def create_database(self):
-        """Returns the name of a new, empty one."""
+    def require_password(self, password):
+        """Of the role `cleave`."""
+        self.sql(f"ALTER ROLE cleave PASSWORD '{password}'")
+        rules = "local all cleave scram-sha-256\nlocal all all trust\n"
+        (self.data / "pg_hba.conf").write_text(rules)
+        self.restart()
+
+    def create_database(self, original="template1"):
+        """Returns the name of a new one: empty, or a copy of one that nobody is using."""
         name = f"shard{next(numbers)}"
-        self.sql(f"CREATE DATABASE {name} OWNER cleave")
+        self.sql(f"CREATE DATABASE {name} OWNER cleave TEMPLATE {original}")
         return name
+
+    def swap_databases(self, first, second):
+        """Each takes the other's name, and loses its connections."""
+        users = f"FROM pg_stat_activity WHERE datname IN ('{first}', '{second}')"
+        for name in (first, second):
+            self.sql(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        wait_until(lambda: not self.sql(f"SELECT pg_terminate_backend(pid) {users}"), self.log)
+        self.sql(
+            f"ALTER DATABASE {first} RENAME TO swapped; ALTER DATABASE {second} RENAME TO {first};"
+            f"ALTER DATABASE swapped RENAME TO {second};"
+            f"ALTER DATABASE {first} ALLOW_CONNECTIONS true;"
+            f"ALTER DATABASE {second} ALLOW_CONNECTIONS true"
+        )
 
     def url(self, database):
         return url_of([self], database)
-
-    def snapshot(self):
-        """Restarts, to copy the data directory. Returns the copy, for `restore`."""
-        copy = home() / f"snapshot{next(numbers)}"
-        self.stop()
-        run("cp", "-a", self.data, copy)
-        self.start()
-        return copy
-
-    def restore(self, copy):
-        """Restarts, as it was at a `snapshot`."""
-        self.kill()
-        shutil.rmtree(self.data)
-        run("cp", "-a", copy, self.data)
-        self.start()
-
-    def add_standby(self):
-        """Returns a synchronous standby, which the caller ends. Once promoted, it too commits only
-        with a standby."""
-        self.set("synchronous_standby_names", "*")
-        standby = Postgres(primary=self, **self.settings)
-        query = f"SELECT state FROM pg_stat_replication WHERE application_name = '{standby.name}'"
-        wait_until(lambda: self.sql(query) == "streaming", standby.log)
-        return standby
-
-    def promote(self):
-        assert self.sql("SELECT pg_promote()") == "t"

@@ -39,6 +39,19 @@ static void end_with_reason(struct shard_call *call, enum status status, const c
     shard_call_end(call, fail(call->scope, status, "%s", reason));
 }
 
+static const char *why_down(const struct lane *lane)
+{
+    return lane->failed_dial ? lane->failed_dial->scope.error
+                             : "PostgreSQL could not be reached in time";
+}
+
+static void keep_failed_dial(struct lane *lane, struct dial *dial)
+{
+    if (lane->failed_dial)
+        dial_free(lane->failed_dial);
+    lane->failed_dial = dial;
+}
+
 static void expire_by(struct lane *lane, uint64_t due_us)
 {
     if (due_us != NEVER_US && (!lane->expiry.slot || due_us < lane->expiry.due_us))
@@ -58,7 +71,7 @@ void lane_submit(struct lane *lane, struct shard_call *call)
 {
     if (lane->backoff_us > BACKOFF_MIN_US && !lane->link &&
         lane->waiting.count >= WAITING_IN_VAIN_MAX) {
-        end_with_reason(call, ST_UNAVAILABLE, "PostgreSQL cannot be reached");
+        end_with_reason(call, ST_UNAVAILABLE, why_down(lane));
         return;
     }
     enqueue(&lane->waiting, call);
@@ -218,7 +231,7 @@ static void on_expiry(struct timer *timer)
     static const char late[] = "PostgreSQL did not answer in time";
     struct lane *lane = CONTAINER_OF(timer, struct lane, expiry);
     uint64_t now_us = loop_now_us(lane->database->loop);
-    end_queued(lane, now_us, lane->link ? late : "PostgreSQL could not be reached in time");
+    end_queued(lane, now_us, lane->link ? late : why_down(lane));
 
     bool is_awaited = false;
     for (size_t i = 0; i < lane->batch.count; i++) {
@@ -268,12 +281,16 @@ void lane_check_dial(struct lane *lane)
     if (!lane->dial || !dial_has_ended(lane->dial))
         return;
     if (adopt_session(lane, lane->dial) == ST_OK) {
+        keep_failed_dial(lane, NULL);
+        dial_free(lane->dial);
         schedule_departure(lane);
     } else {
-        end_queued(lane, NEVER_US, lane->dial->scope.error);
+        PQfinish(lane->dial->session.connection);
+        lane->dial->session.connection = NULL;
+        keep_failed_dial(lane, lane->dial);
+        end_queued(lane, NEVER_US, why_down(lane));
         back_off(lane);
     }
-    dial_free(lane->dial);
     lane->dial = NULL;
 }
 
@@ -322,6 +339,7 @@ void lane_close(struct lane *lane)
     forget_batch(lane);
     if (lane->dial)
         dial_free(lane->dial);
+    keep_failed_dial(lane, NULL);
     timer_stop(lane->database->loop, &lane->expiry);
     timer_stop(lane->database->loop, &lane->backoff);
 }

@@ -56,6 +56,7 @@ struct lane {
     struct timer expiry;
 
     struct dial *dial;
+    struct dial *failed_dial; /* the last, for its reason, until one succeeds */
     struct link *link;
     struct link_listener listener;
     uint64_t server_started;

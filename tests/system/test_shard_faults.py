@@ -1,0 +1,173 @@
+"""PostgreSQL shards that are down, or are not what the catalog says."""
+
+import os
+import time
+
+import pytest
+from clusters import (
+    assert_spread,
+    database_of,
+    new_shard,
+    shared_postgres,
+    start_cluster,
+    wait_for_more_rows_moved,
+    wait_for_moves,
+)
+from harness import ApiError, cleave
+from postgres import Postgres, wait_until
+from traffic import SORT_KEYS, Traffic, item_of, key_of
+
+DEADLINE = ("--deadline-ms", 1000)
+
+
+@pytest.fixture(scope="module")
+def own_postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def fragile(own_postgres):
+    """A server that the test may stop."""
+    if not own_postgres.process:
+        own_postgres.start()
+    return own_postgres
+
+
+def number_on(router, shard):
+    return next(
+        number
+        for number in range(0, 400, SORT_KEYS)
+        if router.cli_json("locate", "items", key_of(number)["pk"]["S"], 0)["shard"] == shard
+    )
+
+
+def assert_unavailable(router, words, operation, **parameters):
+    with pytest.raises(ApiError) as refusal:
+        router.call(operation, TableName="items", **parameters)
+    assert refusal.value.status in (500, 503) and words in refusal.value.message
+
+
+def assert_only_its_keys_fail(router, lost, kept, words):
+    assert_unavailable(router, words, "GetItem", Key=key_of(lost))
+    assert_unavailable(router, words, "Scan")
+    router.call("PutItem", TableName="items", Item=item_of(kept, 0))
+    assert router.call("GetItem", TableName="items", Key=key_of(kept))["Item"] == item_of(kept, 0)
+
+
+@pytest.mark.parametrize("down, up", [("s2", "s1"), ("s1", "s2")], ids=["plain", "catalog"])
+def test_a_shard_that_is_down_fails_only_its_own_keys(start_server, fragile, down, up):
+    urls = {down: new_shard(fragile), up: new_shard()}
+    (router,) = start_cluster(start_server, [urls["s1"], urls["s2"]], *DEADLINE, "--threads", 1)
+    traffic = Traffic([router], "items", count=400)
+    lost, kept = number_on(router, down), number_on(router, up)
+    fragile.kill()
+    assert_only_its_keys_fail(router, lost, kept, f"Shard {down}")
+    assert_unavailable(router, f"Shard {down}", "DeleteItem", Key=key_of(lost))
+    assert router.cli("check", check=False).returncode == 1
+    fragile.start()
+    traffic.faults = True
+    with traffic:
+        pass
+    assert_spread(router, traffic, ["s1", "s2"])
+
+
+def test_a_shard_that_is_silent_fails_its_keys_at_the_deadline(start_server, fragile):
+    (router,) = start_cluster(start_server, [new_shard(), new_shard(fragile)], *DEADLINE)
+    Traffic([router], "items", count=400)
+    lost, kept = number_on(router, "s2"), number_on(router, "s1")
+    with fragile.paused():
+        start = time.monotonic()
+        assert_only_its_keys_fail(router, lost, kept, "Shard s2")
+        # libpq would give each attempt to connect longer than this.
+        assert time.monotonic() - start < 6
+
+
+def test_a_move_goes_on_after_its_destination_and_its_source_crash(start_server, fragile):
+    (router,) = start_cluster(start_server, [new_shard()], *DEADLINE)
+    with Traffic([router], "items", faults=True) as traffic:
+        for change in (["add", "s2", new_shard(fragile)], ["drain", "s2"]):
+            router.cli("move", "throttle", 200)
+            router.cli("shard", *change, "--detach")
+            wait_for_more_rows_moved(router, "items")
+            fragile.kill()
+            wait_until(lambda: "Shard s2" in router.cli("move", "list").stdout, router.log)
+            fragile.start()
+            router.cli("move", "throttle", "off")
+            wait_for_moves(router)
+    assert_spread(router, traffic, ["s1"])
+
+
+def test_an_empty_foreign_swapped_or_rewound_shard_is_refused(start_server):
+    postgres = shared_postgres()
+    urls = [new_shard() for _ in range(3)]
+    (router,) = start_cluster(start_server, urls, *DEADLINE)
+    traffic = Traffic([router], "items", count=400)
+    lost, kept = number_on(router, "s2"), number_on(router, "s1")
+    foreign = new_shard()
+    cleave("init", foreign)
+    router.stop()
+    original = database_of(urls[1])
+    stand_ins = {
+        "holds no Cleave shard": postgres.create_database(),
+        "belongs to another cluster": database_of(foreign),
+        "another of the cluster's shards": postgres.create_database(database_of(urls[2])),
+        "put back to an earlier state": postgres.create_database(original),
+    }
+    router.start()
+    identity = "SELECT value FROM cleave.rows ORDER BY id LIMIT 1"
+    for _ in range(2):
+        seen = postgres.sql(identity, original)
+        wait_until(lambda: postgres.sql(identity, original) != seen, router.log)  # noqa: B023
+
+    for words, stand_in in stand_ins.items():
+        postgres.swap_databases(original, stand_in)
+        if "earlier" in words:
+            router.restart()
+        assert_only_its_keys_fail(router, lost, kept, words)
+        postgres.swap_databases(original, stand_in)
+    traffic.check_scan(router.call)
+
+
+def test_a_database_that_cannot_be_a_new_shard_is_refused(start_server, fragile):
+    home, foreign, empty = new_shard(), new_shard(), new_shard()
+    (router,) = start_cluster(start_server, [home], *DEADLINE)
+    cleave("init", foreign)
+    unsafe = new_shard(fragile)
+    fragile.set("fsync", "off")
+    for words, refused in {
+        "another cluster": router.cli("shard", "add", "new", foreign, check=False),
+        "holds shard s1": router.cli("shard", "add", "new", home + "?application_name=x", check=False),
+        "fsync is off": router.cli("shard", "add", "new", unsafe, check=False),
+        "does not exist": router.cli("shard", "add", "new", home + "x", check=False),
+        "already": cleave("init", home, check=False),
+        "no Cleave shard": cleave("serve", "--join", empty, "--listen", "127.0.0.1:0", check=False),
+    }.items():
+        assert refused.returncode == 1 and words in refused.stderr
+    fragile.set("fsync", "on")
+    assert [shard["name"] for shard in router.cli_json("status")["shards"]] == ["s1"]
+
+
+def test_passwords_come_from_libpq_and_are_never_shown(start_server, tmp_path):
+    secret = "hunter2-secret"
+    with Postgres() as server:
+        urls = [new_shard(server), new_shard(server)]
+        server.require_password(secret)
+        passwords = tmp_path / "pgpass"
+        passwords.touch(0o600)
+        passwords.write_text(f"*:*:*:cleave:{secret}\n")
+        assert "password" in cleave("init", urls[0], check=False, env={"PGPASSFILE": os.devnull}).stderr
+        cleave("init", urls[0], env={"PGPASSWORD": secret})
+        router = start_server("--join", urls[0], env={"PGPASSFILE": str(passwords)})
+
+        results = []
+        for url in (urls[1].replace("@", f":{secret}@"), f"{urls[1]}?password={secret}"):
+            for command in (["shard", "add", "s2"], ["init"], ["serve", "--join"]):
+                results.append(router.cli(*command, url, check=False))
+                assert results[-1].returncode != 0 and "PGPASSWORD" in results[-1].stderr
+        results.append(router.cli("shard", "add", "s2", urls[1]))
+        results += [router.cli("status"), router.cli("status", "--json")]
+        shown = [router.log(), *(result.stdout + result.stderr for result in results)]
+        stored = "SELECT encode(value, 'escape') FROM cleave.rows"
+        shown += [server.sql(stored, database_of(url)) for url in urls]
+        assert urls[1] in shown[-2] and secret not in "".join(shown)

@@ -31,7 +31,7 @@ test: packages-test sanitized
 
 build/lint/bin/ruff:
 	$(PYTHON) -m venv build/lint
-	build/lint/bin/pip install -q ruff==0.14.0 mypy==1.18.2
+	build/lint/bin/pip install -q ruff==0.17.8 mypy==2.5.0
 
 lint: packages-test+lint build/sanitized/build.ninja build/lint/bin/ruff
 	scripts/lint

@@ -62,3 +62,4 @@ extern const struct command unsalt_command;
 extern const struct command bench_command;
 extern const struct command hash_command;
 extern const struct command plan_command;
+extern const struct command sql_command;

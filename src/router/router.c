@@ -68,6 +68,8 @@ static uint64_t beat(struct routine *routine, struct work *work)
 {
     (void)routine;
     struct cluster cluster;
+    /* Requests are waiting too, if the catalog has left a shard that no longer answers. */
+    work->deadline_us = work_now_us(work) + HEARTBEAT_US;
     if (cluster_load(work, &cluster) == ST_OK)
         table_cache_report_writes(work);
     else

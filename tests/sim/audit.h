@@ -1,10 +1,11 @@
-/* audit.h - looks at the whole cluster at one instant, through a router that meets no fault. */
+/* audit.h - looks at the whole cluster at one instant. */
 #pragma once
 
 #include "router/work.h"
 
-/* NULL once no table or shard has anything left to be done. Otherwise says what is left. */
-const char *audit_unfinished(struct work *work);
+/* NULL once the jobs have nothing left to do. Otherwise says what is left. */
+const char *audit_unfinished(struct work *observer);
 
-/* In a cluster with nothing left to do, each stored row is on the shard that its map names. */
-void audit_rows(struct work *work);
+/* In a cluster with nothing left to do, each stored row is on the shard that its map names, and
+ * each index holds exactly the entries of its table's items. */
+void audit_rows(struct work *observer);

@@ -2,6 +2,8 @@
 
 #include "audit.h"
 #include "router/catalog/cluster.h"
+#include "workloads/bank.h"
+#include "workloads/follower.h"
 #include "workloads/operator.h"
 #include "workloads/registers.h"
 #include "world/network.h"
@@ -44,6 +46,10 @@ static void client_step_any(struct work *work)
 {
     if (one_in(32))
         operator_step(work);
+    else if (features.transactions && one_in(2))
+        bank_step(work);
+    else if (features.streams && one_in(8))
+        follower_step(work);
     else
         registers_step(work);
 }
@@ -55,7 +61,11 @@ static void found_cluster(struct work *work)
     observer_found_cluster(work, count);
     const struct table *table;
     struct table_definition definition = model_definition(&work->scope->arena, REGISTERS_TABLE);
+    model_add_features(&work->scope->arena, &definition);
     MUST(work->scope, tables_create(work, &definition, &table));
+    follower_reset(definition.stream.view != STREAM_NONE);
+    if (features.transactions)
+        bank_open(work);
     registers_fill(work);
 }
 
@@ -180,10 +190,14 @@ void scenario_tell(struct work *observer)
 {
     world.climate = roll_climate();
     routers_wanted = 2 + roll(2);
+    features = (struct features){one_in(3), one_in(3), one_in(4), one_in(8)};
     registers_reset();
     found_cluster(observer);
     storm(observer->task);
     heal(observer);
     audit_rows(observer);
+    follower_check(observer);
+    if (features.transactions)
+        bank_check(observer);
     registers_check();
 }

@@ -10,6 +10,8 @@ enum {
     PADDING_SIZE = 150
 };
 
+struct features features;
+
 static struct value letter(char first, unsigned number)
 {
     static const char letters[] = "0123456789abcdefghij";
@@ -40,6 +42,24 @@ struct item model_item(struct arena *arena, unsigned key, uint32_t value)
     value_append_entry(&out, BYTES("s"), letter('0', key % SORT_KEYS));
     value_append_entry(&out, BYTES("v"), (struct value){VALUE_N, number_from_count(value, room)});
     return item_of(buffer_bytes(&out));
+}
+
+struct item model_expired(struct arena *arena, struct item item)
+{
+    char room[CLEAVE_NUMBER_SIZE_MAX];
+    struct buffer out = {.arena = arena};
+    buffer_append(&out, item.attributes);
+    value_append_entry(
+        &out, BYTES("x"),
+        (struct value){VALUE_N, number_from_count(WORLD_EPOCH_US / SECOND_US, room)});
+    return item_of(buffer_bytes(&out));
+}
+
+unsigned model_item_key(struct arena *arena, struct item item)
+{
+    struct value parts[] = {value_find(item.attributes, BYTES("p")),
+                            value_find(item.attributes, BYTES("s"))};
+    return model_key_number(arena, key_encode(arena, parts, COUNT_OF(parts)));
 }
 
 uint32_t model_value(struct arena *arena, struct item item)
@@ -100,6 +120,41 @@ void model_roll_scheme(struct arena *arena, struct table_definition *definition)
     definition->tags = tags;
 }
 
+void model_toggle_index(struct arena *arena, struct table_definition *definition)
+{
+    struct index by_value = {.name = BYTES("by-value"), .key = {{{BYTES("v"), VALUE_N}}, 1, 1}};
+    struct index mirror = {
+        MIRROR_INDEX, {{{BYTES("s"), VALUE_S}, {BYTES("p"), VALUE_S}}, 1, 2}, .projects_all = true};
+    const struct index *chosen = one_in(2) ? &by_value : &mirror;
+    struct index *indexes = ARENA_NEW(arena, struct index, definition->index_count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < definition->index_count; i++) {
+        if (!bytes_equal(definition->indexes[i].name, chosen->name))
+            indexes[count++] = definition->indexes[i];
+    }
+    if (count == definition->index_count)
+        indexes[count++] = *chosen;
+    definition->indexes = indexes;
+    definition->index_count = count;
+}
+
+void model_enable_stream(struct table_definition *definition)
+{
+    if (definition->stream.view == STREAM_NONE)
+        definition->stream =
+            (struct stream_setting){STREAM_NEW_AND_OLD_IMAGES, .shard_count = 1 + roll(2)};
+}
+
+void model_add_features(struct arena *arena, struct table_definition *definition)
+{
+    if (features.indexes && one_in(2))
+        model_toggle_index(arena, definition);
+    if (features.streams && one_in(2))
+        model_enable_stream(definition);
+    if (features.expiry)
+        definition->expiry_attribute = BYTES("x");
+}
+
 struct table_definition model_definition(struct arena *arena, bytes_t name)
 {
     static const struct json no_description = {.type = JSON_OBJECT};
@@ -118,9 +173,13 @@ bool model_succeeded(struct work *work, enum status status)
         return true;
     const char *error = work->scope->error ? work->scope->error : "(no reason)";
     TRACE("%s: failed: %s", process_name(work), error);
+    if (work->router->loop == world.loop && status != ST_STALE_TABLE)
+        violation("a request that met no fault failed: %s", error);
+    if (status == ST_STALE_TABLE)
+        return false;
     bool fault = status == ST_BUSY || status == ST_UNAVAILABLE || status == ST_UNKNOWN ||
                  process_of(work)->crashed;
-    if (status != ST_STALE_TABLE && (!fault || world.climate.fair))
+    if (!fault || world.climate.fair)
         violation("a request to %s failed with status %d: %s", process_name(work), status, error);
     return false;
 }

@@ -2,9 +2,17 @@
 
 #include "jobs/membership.h"
 #include "router/heat/salting.h"
+#include "workloads/bank.h"
 #include "workloads/registers.h"
 #include "world/place.h"
 #include "world/process.h"
+
+static bytes_t any_table(void)
+{
+    if (features.transactions && one_in(3))
+        return PICK(bank_tables);
+    return one_in(4) ? SCRATCH_TABLE : REGISTERS_TABLE;
+}
 
 static enum status add_shard(struct work *work)
 {
@@ -72,7 +80,7 @@ static enum status with_other_scheme(struct scope *scope, const struct table *ta
 static enum status repartition(struct work *work)
 {
     const struct table *table;
-    bytes_t name = one_in(4) ? SCRATCH_TABLE : REGISTERS_TABLE;
+    bytes_t name = any_table();
     TRACE("%s: repartition %.*s", process_name(work), BYTES_ARG(name));
     return tables_alter(work, name, with_other_scheme, NULL, &table);
 }
@@ -103,13 +111,14 @@ static enum status with_other_remedies(struct work *work, const struct table *ta
 static enum status salt_or_unsalt(struct work *work)
 {
     TRACE("%s: salt, unsalt or shift", process_name(work));
-    return remedies_alter(work, REGISTERS_TABLE, with_other_remedies, NULL, NULL);
+    return remedies_alter(work, any_table(), with_other_remedies, NULL, NULL);
 }
 
 static enum status create_or_delete(struct work *work)
 {
     const struct table *table;
     struct table_definition definition = model_definition(&work->scope->arena, SCRATCH_TABLE);
+    model_add_features(&work->scope->arena, &definition);
     TRACE("%s: create or delete a table", process_name(work));
     enum status status = tables_create(work, &definition, &table);
     if (status != ST_IN_USE)
@@ -119,6 +128,28 @@ static enum status create_or_delete(struct work *work)
     return ST_OK;
 }
 
+/* The registers' stream, once it is enabled, stays. */
+static enum status with_other_features(struct scope *scope, const struct table *table,
+                                       struct table_definition *definition, void *context)
+{
+    (void)context;
+    if (features.indexes && (!features.streams || one_in(2)))
+        model_toggle_index(&scope->arena, definition);
+    else if (table->definition.stream.view == STREAM_NONE)
+        model_enable_stream(definition);
+    else if (bytes_equal(definition->name, SCRATCH_TABLE))
+        definition->stream = (struct stream_setting){0};
+    return ST_OK;
+}
+
+static enum status redefine(struct work *work)
+{
+    const struct table *table;
+    bytes_t name = one_in(4) ? SCRATCH_TABLE : REGISTERS_TABLE;
+    TRACE("%s: change the indexes or the stream of %.*s", process_name(work), BYTES_ARG(name));
+    return tables_alter(work, name, with_other_features, NULL, &table);
+}
+
 void operator_step(struct work *work)
 {
     static enum status (*const actions[])(struct work *) = {
@@ -126,7 +157,8 @@ void operator_step(struct work *work)
         drain_shard, cancel_moves, pace_moves,  salt_or_unsalt,   salt_or_unsalt,
         repartition, repartition,  repartition, create_or_delete, create_or_delete,
     };
-    enum status status = PICK(actions)(work);
+    bool redefines = (features.indexes || features.streams) && one_in(4);
+    enum status status = redefines ? redefine(work) : PICK(actions)(work);
     /* Operators get in each other's way, and ask for what cannot be done. */
     if (status != ST_INVALID && status != ST_IN_USE && status != ST_NOT_FOUND)
         (void)model_succeeded(work, status);

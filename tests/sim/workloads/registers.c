@@ -2,7 +2,10 @@
 
 #include <inttypes.h>
 
+#include "router/index.h"
 #include "router/scan.h"
+#include "router/transaction/transactions.h"
+#include "workloads/follower.h"
 #include "workloads/history.h"
 #include "world/process.h"
 
@@ -77,6 +80,10 @@ static void note(const struct request *request, unsigned key, uint32_t found, ui
     struct event event = {request->start, known ? world_tick() : TICK_NEVER, found, left};
     history_add(&world.scope.arena, &record->histories[key], event);
     record->last_seen[key] = left == NO_VALUE ? found : left;
+    if (known && left != NO_VALUE && left != NO_ITEM &&
+        request->table->definition.stream.view != STREAM_NONE &&
+        bytes_equal(request->table->definition.name, REGISTERS_TABLE))
+        follower_expect(left);
     world_digest((uint64_t)found << 32 | left);
     TRACE("%s: table %" PRIu64 " %c%u: found %d, left %d%s (%" PRIu64 " to %" PRIu64 ")",
           process_name(request->work), record->table_id, 'a' + key / SORT_KEYS, key % SORT_KEYS,
@@ -120,9 +127,16 @@ static void get(const struct request *request, size_t count)
 static struct write plain_write(const struct request *request, unsigned key, uint32_t *left)
 {
     *left = one_in(4) ? NO_ITEM : ++last_value;
-    return (struct write){*left == NO_ITEM ? WRITE_DELETE : WRITE_PUT,
+    struct write write = {*left == NO_ITEM ? WRITE_DELETE : WRITE_PUT,
                           model_key(request->arena, key),
                           .item = model_item(request->arena, key, *left)};
+    /* From now on, this value may be deleted, but no other. */
+    if (features.expiry && *left != NO_ITEM && one_in(3)) {
+        write.item = model_expired(request->arena, write.item);
+        history_add(&world.scope.arena, &request->record->histories[key],
+                    (struct event){request->start, TICK_NEVER, *left, NO_ITEM});
+    }
+    return write;
 }
 
 static bool write_one(const struct request *request)
@@ -133,7 +147,7 @@ static bool write_one(const struct request *request)
     struct write write = plain_write(request, key, &left);
     if (write.kind == WRITE_PUT && one_in(3)) {
         write.kind = WRITE_UPDATE;
-        write.update = model_update(scope, "SET v = :n", left);
+        write.update = model_update(scope, "SET v = :n REMOVE x", left);
     }
     if (expected != NO_VALUE)
         write.condition = model_condition(
@@ -173,6 +187,58 @@ static void write_batch(const struct request *request, size_t count)
             note(request, batch_key(first, i), NO_VALUE, left[i], writes[i].done);
     }
     (void)model_succeeded(request->work, status);
+}
+
+static void transact(const struct request *request, size_t count, bool writes)
+{
+    unsigned first = roll_key();
+    struct action actions[BATCH_MAX];
+    uint32_t left[BATCH_MAX];
+    for (size_t i = 0; i < count; i++) {
+        actions[i] = (struct action){request->table,
+                                     .write = plain_write(request, batch_key(first, i), &left[i])};
+        if (!writes || one_in(4)) {
+            actions[i].write.kind = WRITE_CHECK;
+            left[i] = NO_VALUE;
+        }
+    }
+    enum status status = writes ? transaction_write(request->work, actions, count, NULL)
+                                : transaction_read(request->work, actions, count);
+    for (size_t i = 0; i < count; i++) {
+        if (status == ST_OK || (status == ST_UNKNOWN && left[i] != NO_VALUE))
+            note(request, batch_key(first, i), model_value(request->arena, actions[i].write.before),
+                 left[i], status == ST_OK);
+    }
+    (void)model_succeeded(request->work, status == ST_CONFLICT ? ST_BUSY : status);
+}
+
+/* An index is never stale, so reading it is as good as reading each item. */
+static void read_mirror(const struct request *request)
+{
+    struct work *work = request->work;
+    const struct index *index = definition_index(&request->table->definition, MIRROR_INDEX);
+    const struct table *entries;
+    struct item items[KEYS] = {0};
+    if (!index || index->backfilling ||
+        !model_succeeded(work, index_table(work, request->table, index, &entries)))
+        return;
+    struct merge *merge =
+        merge_open(work, entries, &(struct merge_request){.range = KEY_RANGE_ALL});
+    for (struct scanned row;;) {
+        if (!model_succeeded(work, scan_next(work, merge, &row)))
+            return;
+        if (!item_exists(row.item))
+            break;
+        items[model_item_key(request->arena, row.item)] = item_copy(request->arena, row.item);
+    }
+    /* One that is being dropped is no longer kept up. */
+    const struct table *now;
+    if (tables_load(work, request->table->definition.name, &now) != ST_OK ||
+        !definition_index(&now->definition, MIRROR_INDEX) ||
+        !bytes_equal(definition_index(&now->definition, MIRROR_INDEX)->storage, index->storage))
+        return;
+    for (unsigned key = 0; key < KEYS; key++)
+        note_read(request, key, items[key]);
 }
 
 void registers_fill(struct work *work)
@@ -261,7 +327,11 @@ void registers_step(struct work *work)
     struct request request;
     if (!begin(work, name, &request))
         return;
-    if (choice < 6)
+    if (features.transactions && one_in(5))
+        transact(&request, 1 + roll(3), one_in(2));
+    else if (features.indexes && choice == 2)
+        read_mirror(&request);
+    else if (choice < 6)
         get(&request, one_in(3) ? 1 + roll(BATCH_MAX) : 1);
     else if (choice < 9)
         write_batch(&request, 1 + roll(BATCH_MAX));

@@ -8,7 +8,7 @@ static story *current;
 static void direct(struct task *task, void *argument)
 {
     (void)argument;
-    struct node node = {&direct_connector, .deadline_us = SECOND_US, .log = world_log};
+    struct node node = {&direct_connector, .deadline_us = 10 * SECOND_US, .log = world_log};
     node_init(&node);
     struct router *router = router_new(&node, world.loop);
     struct scope scope = {0};

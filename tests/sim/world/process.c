@@ -6,7 +6,6 @@
 
 #define JOIN_PAUSE_US (200 * MILLISECOND_US)
 #define LEASE_JUMP_US (2 * SECOND_US)
-#define YEAR_2030_US (UINT64_C(1893456000) * SECOND_US)
 
 struct process *processes;
 
@@ -24,7 +23,7 @@ static uint64_t read_clock(struct loop_driver *driver)
 
 static uint64_t read_wall_clock(struct loop_driver *driver)
 {
-    return YEAR_2030_US + read_clock(driver);
+    return WORLD_EPOCH_US + read_clock(driver);
 }
 
 static void wake(struct loop_driver *driver)

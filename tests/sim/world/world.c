@@ -46,6 +46,11 @@ static uint64_t read_clock(struct loop_driver *driver)
     return world.now_us;
 }
 
+static uint64_t read_wall_clock(struct loop_driver *driver)
+{
+    return WORLD_EPOCH_US + read_clock(driver);
+}
+
 static void wake_nobody(struct loop_driver *driver)
 {
     (void)driver;
@@ -53,7 +58,7 @@ static void wake_nobody(struct loop_driver *driver)
 
 uint64_t world_run(uint64_t seed, bool tracing, task_function *director)
 {
-    static struct loop_driver driver = {read_clock, read_clock, wake_nobody};
+    static struct loop_driver driver = {read_clock, read_wall_clock, wake_nobody};
     world = (struct world){.seed = seed, .random = {seed}, .now_us = SECOND_US, .tracing = tracing};
     world.random.state = random_next(&world.random);
     world.loop = world_take_loop(&driver);

@@ -8,6 +8,9 @@
 #include "base/status.h"
 #include "runtime/task.h"
 
+/* The date at which each run starts: 1 January 2030. */
+#define WORLD_EPOCH_US (UINT64_C(1893456000) * SECOND_US)
+
 /* What each seed picks for itself, so that seeds differ in kind and not only in detail. */
 struct climate {
     uint64_t latency_us;     /* of an ordinary trip to or from a shard, at most */

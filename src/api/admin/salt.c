@@ -5,6 +5,7 @@
 #include "jobs/hot/treatment.h"
 #include "router/catalog/table_row.h"
 #include "router/heat/salting.h"
+#include "router/table_cache.h"
 #include "router/tables.h"
 
 struct order {
@@ -46,7 +47,7 @@ static enum status read_range(struct api_call *call, const struct table *table, 
                     schema->partition_count, schema->partition_count > 1 ? "s" : "");
     if (parts > 0 || !tail)
         TRY(argument_key(call, table, &key));
-    if (!tail && order->salts && schema->count == schema->partition_count)
+    if (!tail && order->salts && !table_groups_rows(table))
         return fail(scope, ST_INVALID,
                     "The table has no sort key, so each partition key is one item, which no salt "
                     "can divide");
@@ -83,6 +84,14 @@ static enum status run(struct api_call *call, bool salts)
     bytes_t name;
     TRY(argument_text(call, "table", &name));
     TRY(tables_load(call->work, name, &table));
+    bytes_t index_name = json_text(json_get(call->request, "index"));
+    if (index_name.size > 0) {
+        const struct index *index = definition_index(&table->definition, index_name);
+        if (!index)
+            return fail(call->work->scope, ST_INVALID, "Table %.*s has no index named %.*s",
+                        BYTES_ARG(name), BYTES_ARG(index_name));
+        TRY(table_cache_load(call->work, index->storage, &table));
+    }
     struct order order = {table->id, .salts = salts};
     TRY(read_range(call, table, &order));
     if (json_true(json_get(call->request, "dry_run")))

@@ -2,6 +2,7 @@
 
 struct salting {
     struct moving moving;
+    const char *index;
     bool tail;
     bool new_rows;
     bool all;
@@ -19,6 +20,8 @@ static enum exit_status ask(const struct command *command, const char *operation
     salting->moving.table = arguments[0];
     struct buffer request = remote_object(&salting->moving.remote);
     json_put_text(&request, "table", arguments[0]);
+    if (salting->index)
+        json_put_text(&request, "index", salting->index);
     remote_put_key(&request, arguments + 1, count - 1);
     json_put_boolean(&request, "tail", salting->tail);
     json_put_boolean(&request, "new_rows", salting->new_rows);
@@ -34,6 +37,7 @@ static enum exit_status salt(const struct command *command, int argc, char **arg
          .flag = &salting.new_rows},
         {"tail", NULL, "salt a range table from KEY on, or else from its greatest key",
          .flag = &salting.tail},
+        {"index", "NAME", "KEY is of this index, not of the table", .text = &salting.index},
         MOVING_OPTIONS(&salting.moving),
         {0},
     };
@@ -48,6 +52,7 @@ static enum exit_status unsalt(const struct command *command, int argc, char **a
         {"tail", NULL, "gather a range table from KEY on, or else its salted tail",
          .flag = &salting.tail},
         {"all", NULL, "remove every salt of the table", .flag = &salting.all},
+        {"index", "NAME", "KEY is of this index, not of the table", .text = &salting.index},
         MOVING_OPTIONS(&salting.moving),
         {0},
     };

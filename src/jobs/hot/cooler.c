@@ -6,7 +6,9 @@
 #include "jobs/hot/findings.h"
 #include "jobs/hot/recovery.h"
 #include "jobs/hot/report.h"
+#include "jobs/hot/snapshot.h"
 #include "jobs/hot/treatment.h"
+#include "jobs/hot/wording.h"
 #include "router/catalog/table_row.h"
 #include "router/heat/salting.h"
 
@@ -25,6 +27,7 @@ struct cooler {
     struct watches watches;
     uint64_t attention; /* the cluster's, when the tables were last listed */
     bool has_findings;  /* the catalog's row may exist */
+    bool has_snapshot;  /* the same */
 };
 
 /* One tick of the lease holder's. */
@@ -64,8 +67,11 @@ static enum status remedy(struct work *work, struct cooler *cooler, struct watch
         return ST_OK;
     work_renew(work);
     TRY(remedies_alter(work, bytes_of(watch->name), prescribe, &prescription, NULL));
+    bytes_t index = index_name_of(load->table);
     if (*done)
-        node_log(work->router->node, "table %s: %s", watch->name, done);
+        node_log(work->router->node, "table %.*s%s%.*s: %s",
+                 BYTES_ARG(user_table_name(load->table)), index.size ? ", index " : "",
+                 BYTES_ARG(index), done);
     return ST_OK;
 }
 
@@ -150,6 +156,7 @@ static enum status list_tables(struct work *work, struct round *round, const str
     watches_update(&cooler->watches, tables, count);
     cooler->attention = round->cluster.attention;
     cooler->has_findings |= !cooler->leading;
+    cooler->has_snapshot |= !cooler->leading;
     cooler->leading = true;
     return ST_OK;
 }
@@ -214,7 +221,8 @@ static enum status lead(struct work *work, struct cooler *cooler, const struct h
             at++;
         visit(work, &round, watch, points + first, at - first);
     }
-    return store_findings(work, cooler);
+    TRY(store_findings(work, cooler));
+    return snapshot_store(work, points, count, &cooler->has_snapshot);
 }
 
 static void stand_down(struct cooler *cooler)

@@ -1,6 +1,7 @@
 #include "jobs/hot/diagnosis.h"
 
 #include "jobs/hot/split.h"
+#include "router/heat/salting.h"
 #include "router/maps.h"
 
 /* A key that alone overloads no shard is salted only if it has this part of a shard's due, and
@@ -42,7 +43,6 @@ static size_t key_count(const struct load *load)
 
 const char *diagnose_key(const struct load *load, const struct spot *first)
 {
-    const struct key_schema *key = &load->table->definition.key;
     size_t member;
     struct usage usage = loose_usage(load, first, &member);
     if (load->members.count == 1)
@@ -55,7 +55,7 @@ const char *diagnose_key(const struct load *load, const struct spot *first)
     bool outlier = usage.rate * (double)key_count(load) >= KEY_OUTLIER * load->uncombined;
     if (usage.rate < (outlier ? KEY_SHARE_MIN : UNEVEN) * due)
         return "it is a small part of its shard's load";
-    if (key->count == key->partition_count)
+    if (!table_groups_rows(load->table))
         return "it is one item, which no hash can divide";
     if (usage_of_items(&usage) < ITEMS_PER_QUERY_MIN * usage.of_kind[HEAT_QUERY])
         return "it is mostly queried, and a salt would send each query to every shard";

@@ -6,6 +6,7 @@
 #include "jobs/hot/recovery.h"
 #include "jobs/hot/split.h"
 #include "jobs/hot/wording.h"
+#include "router/heat/salting.h"
 
 /* Low enough that sampling loses no key with 1%. */
 #define LISTED_SHARE 0.007
@@ -102,7 +103,7 @@ static void add_key(struct list *list, const struct heat_sample *heavy)
     struct cleave_key_range range = range_of_prefix(load->arena, heavy->key);
     struct usage usage = load_usage(load, range);
     bytes_t partition_key = cleave_key_prefix(heavy->key, schema->partition_count);
-    bool is_item = cleave_key_prefix(heavy->key, schema->count).size > 0;
+    bool is_item = partition_key.size < heavy->key.size || !table_groups_rows(load->table);
     if (usage.rate == 0 || (!is_item && is_dominated(list->evidence, heavy)))
         return;
     struct finding *finding =

@@ -5,6 +5,7 @@
 #include "base/base64.h"
 #include "item/number.h"
 #include "jobs/hot/recovery.h"
+#include "router/companions.h"
 
 static size_t append_key(struct buffer *out, bytes_t key)
 {
@@ -74,10 +75,23 @@ bytes_t words_for_shift(struct arena *arena, const struct shift *shift)
 
 bytes_t user_table_name(const struct table *table)
 {
-    return table->definition.name;
+    return table->definition.owner.size ? table->definition.owner : table->definition.name;
+}
+
+bytes_t index_name_of(const struct table *table)
+{
+    const struct table_definition *definition = &table->definition;
+    if (!bytes_has_prefix(definition->name, BYTES(INDEX_NAME_PREFIX)))
+        return BYTES("");
+    bytes_t name =
+        bytes_skip(definition->name, strlen(INDEX_NAME_PREFIX) + definition->owner.size + 1);
+    const char *end = memchr(name.data, '/', name.size);
+    return (bytes_t){name.data, end ? (size_t)(end - name.data) : name.size};
 }
 
 void put_table_name(struct buffer *out, const struct table *table)
 {
     json_put_string(out, "table", user_table_name(table));
+    if (index_name_of(table).size > 0)
+        json_put_string(out, "index", index_name_of(table));
 }

@@ -21,3 +21,6 @@ void put_table_name(struct buffer *out, const struct table *table);
 
 /* The name by which users know the table: for an index, its table's. */
 bytes_t user_table_name(const struct table *table);
+
+/* Empty unless the table holds an index. */
+bytes_t index_name_of(const struct table *table);

@@ -123,6 +123,13 @@ def test_views(server, make_table, view, images):
     }
 
 
+def test_a_new_reader_finds_what_was_just_written(server, make_table):
+    table = make_table("pk:S", **streamed())
+    for count in range(1, 6):
+        server.put_items(table, [key(str(count))])
+        assert len(Reader(server, table).poll()) == count
+
+
 def test_a_reader_resumes_from_a_checkpoint_after_a_restart(start_server, tmp_path):
     server = start_server("--data", tmp_path / "data", "--shards", 4)
     units = {"ReadCapacityUnits": 1, "WriteCapacityUnits": 1}

@@ -32,7 +32,7 @@ static enum status refuse_trimmed(struct api_call *call)
 
 static void put_iterator(struct api_call *call, const char *member, struct iterator iterator)
 {
-    iterator.issued_us = loop_wall_us(task_loop(call->work->task));
+    iterator.issued_us = work_wall_us(call->work);
     json_put_text(call->reply, member, iterator_text(&call->work->scope->arena, &iterator));
 }
 
@@ -45,12 +45,11 @@ static enum status place(struct api_call *call, const struct table *log, enum st
                     number ? "SequenceNumber cannot be specified with ShardIteratorType %s"
                            : "Must specify a SequenceNumber for ShardIteratorType %s",
                     start_names[start]);
-    if (start == START_OLDEST)
-        return ST_OK;
+    /* The log catches up, so that a new reader finds every write that has been acknowledged. */
     struct stream_bounds bounds;
-    TRY(stream_bounds(call->work, log, iterator->shard, start == START_LATEST, &bounds));
-    iterator->record = bounds.next;
-    if (start == START_LATEST)
+    TRY(stream_bounds(call->work, log, iterator->shard, true, &bounds));
+    iterator->record = start == START_LATEST ? bounds.next : OLDEST_RECORD;
+    if (!number)
         return ST_OK;
     if (!sequence_number_read(number->string, iterator->shard, &iterator->record) ||
         iterator->record > bounds.next)
@@ -71,7 +70,7 @@ enum status get_shard_iterator(struct api_call *call)
     struct param number = param_get(&request, "SequenceNumber", JSON_STRING);
     TRY(checks_verdict(&checks));
 
-    struct iterator iterator = {.record = OLDEST_RECORD};
+    struct iterator iterator = {0};
     const struct table *log;
     TRY(stream_arn_check(scope, arn.json->string, &iterator.stream));
     TRY(stream_named(call->work, iterator.stream, false, &log));
@@ -150,7 +149,7 @@ enum status get_records(struct api_call *call)
     const struct table *log;
     if (!iterator_read(text.json->string, &iterator))
         return fail(scope, ST_INVALID, "Invalid ShardIterator");
-    if (loop_wall_us(task_loop(call->work->task)) > iterator.issued_us + ITERATOR_LIFE_US) {
+    if (work_wall_us(call->work) > iterator.issued_us + ITERATOR_LIFE_US) {
         call->error_name = "ExpiredIteratorException";
         return fail(scope, ST_INVALID, "The shard iterator has expired: it lasts 15 minutes");
     }

@@ -52,8 +52,7 @@ static enum status define(struct work *work, const struct creation *creation,
 {
     struct scope *scope = work->scope;
     struct draft draft = {scope, creation->attributes, definition, .options = TABLE_OPTIONS_NEW};
-    TRY(options_apply(scope, &creation->options, loop_wall_us(task_loop(work->task)),
-                      &draft.options));
+    TRY(options_apply(scope, &creation->options, work_wall_us(work), &draft.options));
     if (creation->key->count > creation->attributes->count)
         return fail(scope, ST_INVALID,
                     "Invalid KeySchema: Some index key attribute have no definition");

@@ -84,7 +84,7 @@ enum status update_table(struct api_call *call)
 {
     struct checks checks = {.scope = call->work->scope};
     struct param request = param_root(&checks, call->request);
-    struct alteration alteration = {.now_us = loop_wall_us(task_loop(call->work->task))};
+    struct alteration alteration = {.now_us = work_wall_us(call->work)};
     bytes_t name;
     TRY(lookup_read_name(&request, &name));
     TRY(check_request(&request, &alteration));

@@ -17,6 +17,7 @@ from typing import Any
 from feed_clients import TABLE, Client, Feeds, user_name
 
 POSTS_AT_FIRST = 150_000
+LOADING_S = 10  # a slow machine gets fewer posts, and not a longer demo
 SALT_PATIENCE_S = 30
 BAR_WIDTH = 36
 
@@ -80,18 +81,17 @@ class Demo:
         times = sorted(self.feeds.latencies[first:])
         median, p99 = (1000 * times[int(len(times) * part)] for part in (0.5, 0.99))
         failed = len(self.feeds.failures) - failures
-        say(
-            f"Meanwhile: {len(times):,} requests, {failed} failed, median {median:.1f} ms, p99 {p99:.1f} ms"
-        )
+        latency = f"median {median:.1f} ms, p99 {p99:.1f} ms"
+        say(f"Meanwhile: {len(times):,} requests, {failed} failed, {latency}")
 
     def take_load(self) -> None:
         self.feeds.create_table(self.client)
         started = time.monotonic()
-        while self.feeds.posts < POSTS_AT_FIRST * self.pace:
+        while (
+            self.feeds.posts < POSTS_AT_FIRST * self.pace and time.monotonic() - started < LOADING_S
+        ):
             self.feeds.post(self.client)
-        say(
-            f"{self.feeds.posts:,} posts stored in {time.monotonic() - started:.1f} s, by one client"
-        )
+        say(f"One client stored {self.feeds.posts:,} posts in {time.monotonic() - started:.1f} s")
         draw(self.rows_by_shard())
         self.feeds.start()
         say("From here on, people keep posting and reading.")
@@ -110,18 +110,15 @@ class Demo:
             if time.monotonic() - started > SALT_PATIENCE_S:
                 raise RuntimeError(f"the key was not salted: {self.cleave('hot')['keys']}")
             time.sleep(0.25)
-        say(
-            f"After {time.monotonic() - started:.0f} s the key has been salted, unasked. Rows written since:"
-        )
+        say(f"Unasked, Cleave salted the key in {time.monotonic() - started:.0f} s. Rows since:")
         draw(self.writes_by_shard(5 * self.pace))
         self.feeds.celebrity = None
 
     def change_scheme(self) -> None:
         before = self.shards_asked_for_range()
         self.move(4 / 5, "repartition", TABLE, "--by", "range")
-        say(
-            f"A range of 21 users asked {before} shards before, and asks {self.shards_asked_for_range()} now"
-        )
+        after = self.shards_asked_for_range()
+        say(f"A query for a range of 21 users asked {before} shards before, and asks {after} now")
 
     def play(self) -> None:
         try:

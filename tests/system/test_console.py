@@ -53,9 +53,8 @@ class Page:
         """Nothing spills sideways, came from elsewhere, or upset the browser."""
         run = self.driver.execute_script
         assert run("return document.documentElement.scrollWidth <= innerWidth")
-        assert run(
-            "return performance.getEntriesByType('resource').every(each => each.name.startsWith(origin))"
-        )
+        fetched = run("return performance.getEntriesByType('resource').map(each => each.name)")
+        assert all(url.startswith(run("return origin")) for url in set(fetched))
         assert [
             each for each in self.driver.get_log("browser") if each["source"] != "network"
         ] == []

@@ -1,8 +1,8 @@
 #include "api/admin/arguments.h"
 #include "api/admin/report.h"
 #include "api/console/operations.h"
-#include "item/value_json.h"
 #include "jobs/hot/snapshot.h"
+#include "jobs/hot/wording.h"
 #include "router/catalog/table_row.h"
 #include "router/tables.h"
 
@@ -12,17 +12,13 @@ enum {
     HEAT_BANDS = 32
 };
 
-/* The key's attributes as DynamoDB writes values. A boundary may be only the start of a key, so
- * `order`, its bytes, is what places it among others. */
+/* A boundary may be only the start of a key, or the end of one, so it is `order`, its bytes, that
+ * places it among others. */
 static void put_boundary(struct buffer *out, const char *name, bytes_t key)
 {
-    struct value parts[KEY_ATTRIBUTES_MAX];
-    size_t count = key_decode(out->arena, key, parts);
     json_put_open(out, name, '{');
-    json_put_open(out, "parts", '[');
-    for (size_t i = 0; i < count; i++)
-        value_to_json(out, parts[i]);
-    json_close(out, ']');
+    json_put_string(out, "onwards",
+                    words_for_range(out->arena, (struct cleave_key_range){key, CLEAVE_KEY_END}));
     json_write_name(out, BYTES("order"));
     json_write_base64(out, key);
     json_close(out, '}');

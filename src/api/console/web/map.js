@@ -1,6 +1,6 @@
 // Draws a table's map: key ranges run across, each as wide as the next, and hashes run down.
 
-import { element, fill, keyLabel, number, percent, shardColour, styled, valueText } from "./view.js";
+import { element, fill, keyLabel, number, percent, shardColour, styled } from "./view.js";
 
 const POSITIONS = 2 ** 32;
 const LABEL_WIDTH = 110;
@@ -11,12 +11,6 @@ export function heatColour(fraction) {
   const low = Math.min(Math.floor(place), HEAT_STOPS.length - 2);
   const [from, to] = [HEAT_STOPS[low], HEAT_STOPS[low + 1]];
   return `rgb(${from.map((part, i) => Math.round(part + (to[i] - part) * (place - low)))})`;
-}
-
-function boundaryText(boundary) {
-  if (boundary.order === "") return "first key";
-  if (boundary.parts.length === 0) return "…";
-  return boundary.parts.map((part) => valueText(part)).join(", ");
 }
 
 // The spans, cut again at the edges of the rows that are in transit.
@@ -83,7 +77,7 @@ export class MapFigure {
       column.hashed !== "nothing" && `${percent(share)} of the hashes of the ${column.hashed}`,
       this.heat && `${number(rate)} uses a second here`,
       column.inTransit && "in transit",
-      `from ${boundaryText(column.start)}`,
+      column.start.order && column.start.onwards,
     ].filter(Boolean).join(" · ");
   }
 
@@ -138,7 +132,7 @@ export class MapFigure {
     const ticks = this.columns.flatMap((column, index) => {
       const room = Math.min(every, this.columns.length - index) * step;
       if (index % every !== 0 || room < LABEL_WIDTH / 2) return [];
-      const text = this.columns.length > 1 ? boundaryText(column.start) : "all keys";
+      const text = index > 0 ? column.start.onwards.replace(/^from (the )?/, "") : "first key";
       return [styled(keyLabel(text), { left: `${Math.round(index * step)}px`, width: `${Math.floor(room)}px` })];
     });
     fill(this.ticks, ticks);

@@ -58,8 +58,8 @@ const placeOf = (found) => (found.index ? `${found.table}, index ${found.index}`
 function hotEntry(hot) {
   const key = hot.sort_key === undefined ? hot.key : `${hot.key}, ${hot.sort_key}`;
   const remedy = element("span", `pill ${hot.remedy === "none" ? "busy" : "good"}`, hot.remedy === "none" ? "no remedy" : hot.remedy);
-  const figures = `${percent(hot.share)} of ${placeOf(hot)}, ${number(hot.per_second)} a second. `;
-  return element("div", "entry", keyLabel(key), remedy, bar(hot.share), element("p", "quiet", figures, hot.why));
+  const figures = `${percent(hot.share)} of ${placeOf(hot)}, ${number(hot.per_second)} a second: `;
+  return element("div", "entry", keyLabel(key), remedy, bar(hot.share), element("p", "quiet", figures + hot.why));
 }
 
 function saltEntry(salt) {

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "item/item.h"
 
+struct branch;
 struct placeholders;
 struct condition;
 struct update;
@@ -30,6 +31,12 @@ bool condition_holds(const struct condition *condition, bytes_t attributes);
 
 /* Whether any of its paths starts with the attribute `name`. */
 bool condition_mentions(const struct condition *condition, bytes_t name);
+
+/* The root of the tree of its paths: see expression/path.h. */
+const struct branch *condition_paths(const struct condition *condition);
+
+/* Whether its outermost operator is OR. */
+bool condition_is_disjunction(const struct condition *condition);
 
 enum key_operator {
     KEY_EQUAL,
@@ -60,6 +67,8 @@ enum status key_condition_parse(struct scope *scope, struct placeholders *placeh
 
 enum status projection_parse(struct scope *scope, struct placeholders *placeholders, bytes_t text,
                              const struct projection **out);
+
+const struct branch *projection_paths(const struct projection *projection);
 
 /* Appends the chosen attributes, which may be none, to `out` as a map's payload. */
 void projection_apply(const struct projection *projection, bytes_t attributes, struct buffer *out);

@@ -1,6 +1,7 @@
 #include "router/feed.h"
 
 enum {
+    SEEK_ROWS = 24, /* a call costs about as much as reading this many */
     SIFTING_FIRST = 16,
     SIFTING_MIN = 4,
     SIFTING_MAX = 4096,
@@ -30,7 +31,7 @@ static size_t keep_owned(struct row *rows, size_t count, const struct cleave_map
 }
 
 /* If the batch ends in a gap, the feed resumes past that, and sizes its next batch to end at the
- * start of the next gap. While batches cross whole gaps, they double. */
+ * start of the next gap. While batches cross short gaps, they double. */
 static size_t sift(struct feed *feed, const struct shard_scan *batch, struct sieve *sieve)
 {
     struct buffer seek = {.arena = &feed->scope->arena};
@@ -49,7 +50,12 @@ static size_t sift(struct feed *feed, const struct shard_scan *batch, struct sie
     feed->in_gap = in_gap;
     if (in_gap)
         buffer_set(&feed->resume, buffer_bytes(&seek));
-    feed->sifting_limit = in_gap && gaps == 1 ? useful + useful / 4 : 2 * batch->count;
+    if (in_gap && gaps == 1)
+        feed->sifting_limit = useful + useful / 4;
+    else if (batch->count - kept > gaps * SEEK_ROWS)
+        feed->sifting_limit = kept / gaps + 1;
+    else
+        feed->sifting_limit = 2 * batch->count;
     return kept;
 }
 

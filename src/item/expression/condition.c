@@ -123,3 +123,13 @@ bool condition_mentions(const struct condition *condition, bytes_t name)
 {
     return path_tree_has(&condition->paths, name);
 }
+
+const struct branch *condition_paths(const struct condition *condition)
+{
+    return &condition->paths;
+}
+
+bool condition_is_disjunction(const struct condition *condition)
+{
+    return condition->root->kind == NODE_OR;
+}

@@ -25,3 +25,8 @@ void projection_apply(const struct projection *projection, bytes_t attributes, s
 {
     path_tree_project(&projection->paths, (struct value){VALUE_M, attributes}, out);
 }
+
+const struct branch *projection_paths(const struct projection *projection)
+{
+    return &projection->paths;
+}

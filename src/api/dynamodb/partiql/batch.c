@@ -1,10 +1,12 @@
 /* BatchExecuteStatement: reads or writes of single items, each of which succeeds or fails alone. */
 #include "api/dynamodb/items/receipt.h"
+#include "api/dynamodb/items/write_request.h"
 #include "api/dynamodb/partiql/statement.h"
 #include "api/dynamodb/read/operations.h"
 #include "item/utf8.h"
 #include "item/value_json.h"
 #include "router/tables.h"
+#include "router/trace.h"
 #include "runtime/together.h"
 
 enum {
@@ -39,7 +41,7 @@ static enum status prepare(struct member *member, const struct capacity *capacit
         return fail(scope, ST_INVALID, ONLY_IN_TRANSACTIONS);
     TRY(statement_bind(&(struct api_call){.work = &member->work}, statement));
     if (is_read(member))
-        return statement_item_key(scope, statement, &member->write.key);
+        return statement_item_key(scope, statement, "BatchExecuteStatement", &member->write.key);
     TRY(statement_to_write(scope, statement, &member->write));
     member->write.wants_before |= capacity_wanted(capacity);
     return ST_OK;
@@ -115,10 +117,8 @@ static void put_error(struct buffer *out, const struct member *member)
     json_put_open(out, "Error", '{');
     json_put_text(out, "Code", code);
     json_put_string(out, "Message", utf8_repair(out->arena, bytes_of(message ? message : code)));
-    if (refused && member->statement.reports_failure && item_exists(member->write.before)) {
-        json_write_name(out, BYTES("Item"));
-        attributes_to_json(out, member->write.before.attributes);
-    }
+    if (refused && member->statement.reports_failure && item_exists(member->write.before))
+        json_write_raw(out, write_failure_members(out->arena, &member->write));
     json_close(out, '}');
 }
 
@@ -157,9 +157,7 @@ static void put_responses(struct api_call *call, struct batch *batch)
         if (member->ran)
             json_put_string(call->reply, "TableName", member->statement.parsed.table);
         json_close(call->reply, '}');
-        const struct cost *cost = &member->work.cost;
-        for (size_t i = 0; i < cost->shard_count; i++)
-            cost_add(call->work, cost->shards[i], i == 0 ? cost->rows_read : 0);
+        cost_absorb(call->work, &member->work.cost);
     }
     json_close(call->reply, ']');
     capacity_put_list(call->reply, &batch->capacity);

@@ -1,5 +1,6 @@
 /* ExecuteStatement. */
 #include "api/dynamodb/items/receipt.h"
+#include "api/dynamodb/items/write_request.h"
 #include "api/dynamodb/partiql/select.h"
 #include "api/dynamodb/read/operations.h"
 #include "item/value_json.h"
@@ -12,12 +13,8 @@ static enum status answer_write(struct api_call *call, const struct statement *s
     TRY(statement_to_write(scope, statement, &write));
     write.wants_before |= capacity_wanted(capacity);
     enum status status = items_write(call->work, statement->source.table, &write);
-    if (status == ST_CONDITION_FAILED && statement->reports_failure && item_exists(write.before)) {
-        struct buffer members = {.arena = &scope->arena};
-        json_write_name(&members, BYTES("Item"));
-        attributes_to_json(&members, write.before.attributes);
-        call->error_members = buffer_bytes(&members);
-    }
+    if (status == ST_CONDITION_FAILED && statement->reports_failure)
+        call->error_members = write_failure_members(&scope->arena, &write);
     if (status == ST_CONDITION_FAILED && write.kind == WRITE_PUT) {
         call->error_name = "DuplicateItemException";
         return fail(scope, status, DUPLICATE_ITEM);

@@ -38,10 +38,10 @@ static const char *plural(uint64_t count)
 static const char *describe_source(struct arena *arena, const struct source *source)
 {
     bytes_t name = source->table->definition.name;
-    if (!source_is_index(source))
+    if (!source->index)
         return arena_copy(arena, name).data;
     return arena_printf(arena, "%.*s, %s index %.*s", BYTES_ARG(name),
-                        source->local ? "local" : "global", BYTES_ARG(source->index_name));
+                        source->index->local ? "local" : "global", BYTES_ARG(source->index->name));
 }
 
 static const char *describe_scheme(struct arena *arena, const struct table *table)
@@ -63,7 +63,7 @@ static const char *describe_access(struct arena *arena, const struct reader *rea
         seeks |= plan->steps[i].seeks;
     if (plan->count == 0)
         return "nothing: no key can meet the condition";
-    if (plan->fixed == reader->source.key->count && !source_is_index(&reader->source))
+    if (plan->fixed == reader->source.key->count && !reader->source.index)
         return arena_printf(arena, "get %zu item%s by key", plan->count, plural(plan->count));
     if (seeks)
         return "seek within each partition key, past the keys that cannot meet the condition";
@@ -144,6 +144,9 @@ enum status explain_plan(struct buffer *out, const struct statement *statement,
     put_line(out, "table", describe_source(arena, &reader->source), NULL);
     put_line(out, "scheme", describe_scheme(arena, reader->source.rows), NULL);
     put_line(out, "access", describe_access(arena, reader), NULL);
+    if (reader->fetches)
+        put_line(out, "fetch", "each item is read from the table too, for what the index lacks",
+                 NULL);
     if (statement->plan.filtered)
         put_line(out, "filter", "the router checks each item that is read against WHERE", NULL);
     put_line(out, "order", describe_order(arena, statement, ordering), NULL);

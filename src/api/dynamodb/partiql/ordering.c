@@ -32,7 +32,7 @@ static bool follows_keys(const struct ordering *ordering, const struct statement
             position++;
         /* Only an index has items with the same key. */
         if (position == key->count)
-            return !source_is_index(&statement->source);
+            return !statement->source.index;
         if (column->nested || !bytes_equal(column->attribute, key->names[position]) ||
             column->descending != ordering->reverse)
             return false;

@@ -35,6 +35,42 @@ static enum status check_extensions(struct scope *scope, const struct select *se
         extension);
 }
 
+static struct branch paths_of(struct arena *arena, const struct partiql_column *columns,
+                              size_t count)
+{
+    struct path *paths = ARENA_NEW(arena, struct path, count);
+    for (size_t i = 0; i < count; i++)
+        paths[i] = *columns[i].path;
+    return count ? path_tree(arena, path_pointers(arena, paths, count), count) : (struct branch){0};
+}
+
+static enum status check_projected(struct scope *scope, const struct source *source,
+                                   const struct branch *paths, const char *use)
+{
+    const char *lacking = source_lacks(&scope->arena, source, paths);
+    if (!lacking)
+        return ST_OK;
+    return fail(scope, ST_INVALID,
+                INVALID_PARAMETER
+                "Secondary index %.*s does not project one or more %s attributes: %s",
+                BYTES_ARG(source->index->name), use, lacking);
+}
+
+/* DynamoDB lets a scan of an index filter by what the index lacks, which is then always missing. */
+static enum status fit_to_index(struct scope *scope, const struct statement *statement,
+                                bool *fetches)
+{
+    const struct partiql_statement *parsed = &statement->parsed;
+    const struct source *source = &statement->source;
+    if (parsed->where && statement->plan.fixed >= source->key->partition_count &&
+        !condition_is_disjunction(parsed->where))
+        TRY(check_projected(scope, source, condition_paths(parsed->where), "filter"));
+    struct branch paths = paths_of(&scope->arena, parsed->order, parsed->order_count);
+    TRY(check_projected(scope, source, &paths, "ORDER BY"));
+    paths = paths_of(&scope->arena, parsed->columns, parsed->column_count);
+    return source_needs_table(scope, source, &paths, fetches);
+}
+
 static enum status prepare(struct work *work, struct select *select)
 {
     const struct statement *statement = select->statement;
@@ -51,6 +87,8 @@ static enum status prepare(struct work *work, struct select *select)
                               .reverse = select->ordering.reverse,
                               .consistent = statement->consistent,
                               .unpaged = select->ordering.sorted};
+    if (statement->source.index)
+        TRY(fit_to_index(scope, statement, &reader->fetches));
     TRY(key_plan_make(scope, statement->source.key, statement->plan.alternatives,
                       statement->plan.count, &reader->plan));
     reader->filter = statement->plan.filtered || statement->plan.count > 1 ? parsed->where : NULL;

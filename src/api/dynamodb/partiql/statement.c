@@ -25,10 +25,10 @@ enum status statement_bind(struct api_call *call, struct statement *statement)
     const struct partiql_statement *parsed = &statement->parsed;
     struct source *source = &statement->source;
     TRY(source_open(call, parsed->table, source));
-    if (parsed->index.size > 0 && !source_has_index(source, parsed->index))
+    if (parsed->index.size > 0 && !definition_index(&source->table->definition, parsed->index))
         return fail(scope, ST_INVALID, "The table does not have the specified index");
     TRY(source_use_index(call, parsed->index, source));
-    if (source_is_index(source) && !source->local && statement->consistent)
+    if (source_is_global(source) && statement->consistent)
         return fail(scope, ST_INVALID,
                     "Strongly consistent read is not supported on Global Secondary Indexes");
     bytes_t *names = ARENA_NEW(&scope->arena, bytes_t, source->key->count);
@@ -39,14 +39,15 @@ enum status statement_bind(struct api_call *call, struct statement *statement)
     return ST_OK;
 }
 
-enum status statement_item_key(struct scope *scope, const struct statement *statement, bytes_t *out)
+enum status statement_item_key(struct scope *scope, const struct statement *statement,
+                               const char *operation, bytes_t *out)
 {
     bytes_t attributes;
-    if (source_is_index(&statement->source) ||
+    if (statement->source.index ||
         partiql_single_key(scope, &statement->plan, &statement->key, &attributes) != ST_OK)
         return fail(scope, ST_INVALID,
-                    "Select statements within a batch or a transaction must specify the primary "
-                    "key in the where clause.");
+                    "Select statements within %s must specify the primary key in the where clause.",
+                    operation);
     const struct partiql_statement *parsed = &statement->parsed;
     if (parsed->explain != PARTIQL_RUN || parsed->limit != PARTIQL_NO_LIMIT)
         return fail(scope, ST_INVALID, "EXPLAIN and LIMIT are only for ExecuteStatement");
@@ -57,14 +58,16 @@ enum status statement_to_write(struct scope *scope, const struct statement *stat
                                struct write *out)
 {
     const struct partiql_statement *parsed = &statement->parsed;
-    *out = (struct write){.kind = parsed->verb == PARTIQL_UPDATE ? WRITE_UPDATE : WRITE_DELETE,
+    static const enum write_kind kinds[] = {[PARTIQL_EXISTS] = WRITE_CHECK,
+                                            [PARTIQL_INSERT] = WRITE_PUT,
+                                            [PARTIQL_UPDATE] = WRITE_UPDATE,
+                                            [PARTIQL_DELETE] = WRITE_DELETE};
+    *out = (struct write){.kind = kinds[parsed->verb],
                           .update = parsed->update,
                           .wants_before = parsed->returning != PARTIQL_RETURN_NOTHING};
     if (parsed->verb == PARTIQL_INSERT) {
-        out->kind = WRITE_PUT;
         out->item = parsed->item;
-        if (out->item.size > ITEM_SIZE_MAX)
-            return fail(scope, ST_INVALID, "Item size has exceeded the maximum allowed size");
+        TRY(write_check_size(scope, out));
     } else {
         bytes_t attributes;
         TRY(partiql_single_key(scope, &statement->plan, &statement->key, &attributes));

@@ -31,11 +31,11 @@ enum status statement_parse(struct scope *scope, struct statement *statement);
 /* Finds the table or index, and which of its keys the statement can concern. */
 enum status statement_bind(struct api_call *call, struct statement *statement);
 
-/* The stored key of the one item that the statement names. */
+/* The stored key of the one item that a SELECT names, as it must in `operation`. */
 enum status statement_item_key(struct scope *scope, const struct statement *statement,
-                               bytes_t *out);
+                               const char *operation, bytes_t *out);
 
-/* For INSERT, UPDATE and DELETE. For EXISTS, it sets only the key and the condition. */
+/* For any statement but SELECT. */
 enum status statement_to_write(struct scope *scope, const struct statement *statement,
                                struct write *out);
 

@@ -70,15 +70,37 @@ enum status listing_read_expressions(struct listing *listing, struct expressions
     return check_selection(listing);
 }
 
+static enum status fit_to_index(struct scope *scope, struct listing *listing)
+{
+    struct reader *reader = &listing->reader;
+    const struct source *source = &reader->source;
+    const struct index *index = source->index;
+    if (!index->local && reader->consistent)
+        return fail(scope, ST_INVALID,
+                    "Consistent reads are not supported on global secondary indexes");
+    reader->fetches = listing->selection == SELECT_ALL_ATTRIBUTES && !index->projects_all;
+    if (!index->local && reader->fetches)
+        return fail(scope, ST_INVALID,
+                    INVALID_PARAMETER "Select type ALL_ATTRIBUTES is not supported for global "
+                                      "secondary index %.*s because its projection type is not ALL",
+                    BYTES_ARG(index->name));
+    if (listing->projection)
+        TRY(source_needs_table(scope, source, projection_paths(listing->projection),
+                               &reader->fetches));
+    if (index->local && reader->filter &&
+        source_lacks(&scope->arena, source, condition_paths(reader->filter)))
+        reader->fetches = true;
+    return ST_OK;
+}
+
 enum status listing_open_source(struct listing *listing)
 {
     struct scope *scope = listing->call->work->scope;
     struct source *source = &listing->reader.source;
     TRY(source_open(listing->call, listing->table_name, source));
     TRY(source_use_index(listing->call, listing->index_name, source));
-    if (source_is_index(source) && !source->local && listing->reader.consistent)
-        return fail(scope, ST_INVALID,
-                    "Consistent reads are not supported on global secondary indexes");
+    if (source->index)
+        TRY(fit_to_index(scope, listing));
     if (!listing->has_start)
         return ST_OK;
     return source_start_key(scope, source, listing->start.attributes, &listing->reader.after);
@@ -90,6 +112,7 @@ enum status listing_answer(struct listing *listing)
     struct buffer *reply = listing->call->reply;
     struct buffer scratch = {.arena = &reader->work->scope->arena};
     bool lists_items = listing->selection != SELECT_COUNT;
+    bool shows_fetched = listing->projection || listing->selection == SELECT_ALL_ATTRIBUTES;
     if (lists_items)
         json_put_open(reply, "Items", '[');
     size_t count = 0;
@@ -98,8 +121,9 @@ enum status listing_answer(struct listing *listing)
         TRY(reader_next(reader, &found));
         if (!item_exists(found.item))
             break;
+        struct item shown = shows_fetched ? found.item : reader->last.item;
         if (lists_items)
-            projection_to_json(reply, listing->projection, found.item.attributes, &scratch);
+            projection_to_json(reply, listing->projection, shown.attributes, &scratch);
     }
     if (lists_items)
         json_close(reply, ']');

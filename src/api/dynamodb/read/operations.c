@@ -5,5 +5,6 @@ const struct operation query_operations[] = {
     {"Scan", run_scan, RIGHT_READ},
     {"ExecuteStatement", execute_statement, RIGHT_READ},
     {"BatchExecuteStatement", batch_execute_statement, RIGHT_READ},
+    {"ExecuteTransaction", execute_transaction, RIGHT_READ},
     {0},
 };

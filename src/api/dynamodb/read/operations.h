@@ -10,3 +10,4 @@ enum status run_query(struct api_call *call);
 enum status run_scan(struct api_call *call);
 enum status execute_statement(struct api_call *call);
 enum status batch_execute_statement(struct api_call *call);
+enum status execute_transaction(struct api_call *call);

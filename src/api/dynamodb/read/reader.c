@@ -41,7 +41,7 @@ static bool reads_points(const struct reader *reader)
 {
     const struct key_plan *plan = &reader->plan;
     return plan->fixed == reader->source.rows->definition.key.count && plan->count <= POINTS_MAX &&
-           !source_is_index(&reader->source) && reader->after.size == 0 && !reader->trace &&
+           !reader->source.index && reader->after.size == 0 && !reader->trace &&
            !reader->max_fanout;
 }
 
@@ -91,7 +91,10 @@ static enum status scan_one(struct reader *reader)
 {
     for (;;) {
         if (reader->merge) {
-            TRY(scan_next(reader->work, reader->merge, &reader->last));
+            TRY(reader->fetches
+                    ? fetcher_next(reader->work, &reader->fetcher, &reader->source, reader->merge,
+                                   rows_wanted(reader), &reader->last, &reader->fetched)
+                    : scan_next(reader->work, reader->merge, &reader->last));
             bool found = item_exists(reader->last.item);
             if (found && reader->scanned_count == 0)
                 heat_note_query(reader->work, merge_table(reader->merge), reader->range,
@@ -124,7 +127,7 @@ static enum status scan_one(struct reader *reader)
 static bool page_is_full(const struct reader *reader)
 {
     return (reader->limit && reader->scanned_count == reader->limit) ||
-           (reader->scanned_size >= PAGE_SIZE_MAX && !reader->unpaged);
+           (reader->scanned_size + reader->fetched_size >= PAGE_SIZE_MAX && !reader->unpaged);
 }
 
 enum status reader_next(struct reader *reader, struct scanned *out)
@@ -136,8 +139,14 @@ enum status reader_next(struct reader *reader, struct scanned *out)
             break;
         reader->scanned_count++;
         reader->scanned_size += item.size;
-        if (!reader->filter || condition_holds(reader->filter, item.attributes)) {
-            *out = reader->last;
+        if (reader->fetches) {
+            item = reader->fetched;
+            reader->fetched_size += item.size;
+            reader->fetched_units += capacity_read_units(item.size, reader->consistent);
+        }
+        if (item_exists(item) &&
+            (!reader->filter || condition_holds(reader->filter, item.attributes))) {
+            *out = (struct scanned){reader->last.key, item};
             return ST_OK;
         }
     }
@@ -147,7 +156,14 @@ enum status reader_next(struct reader *reader, struct scanned *out)
 
 void reader_charge(const struct reader *reader, struct capacity *capacity)
 {
-    const struct source *source = &reader->source;
-    capacity_charge(capacity, (struct charge){source->table->definition.name, source->index_name,
-                                              source->local, read_units(reader), .write_units = 0});
+    const struct index *index = reader->source.index;
+    struct charge charge = {reader->source.table->definition.name,
+                            .read_units = reader->fetched_units};
+    if (index) {
+        capacity_charge(capacity, charge);
+        charge.index = index->name;
+        charge.local = index->local;
+    }
+    charge.read_units = read_units(reader);
+    capacity_charge(capacity, charge);
 }

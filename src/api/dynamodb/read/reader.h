@@ -1,6 +1,7 @@
 /* reader.h - reads one page of a key plan and filters it, for Query, Scan and SELECT alike. */
 #pragma once
 
+#include "api/dynamodb/read/fetcher.h"
 #include "api/dynamodb/read/key_plan.h"
 #include "api/dynamodb/read/source.h"
 #include "api/dynamodb/request/capacity.h"
@@ -17,6 +18,7 @@ struct reader {
     struct key_plan plan;
     bool reverse;
     bool consistent;
+    bool fetches; /* it filters and gives whole items, for the entries of a local index */
     const struct cleave_hash_range *segment; /* or NULL */
     bytes_t after;                           /* the stored key to go on from, or nothing */
     const struct condition *filter;          /* or NULL */
@@ -37,6 +39,10 @@ struct reader {
     struct cleave_key_range range; /* of the merge */
     struct merge *merge;
     struct sieve sieve;
+    struct fetcher fetcher;
+    struct item fetched; /* for `last` */
+    size_t fetched_size;
+    double fetched_units;
     const struct item *points; /* each step's item, if they were read by key */
 };
 

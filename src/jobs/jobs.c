@@ -13,7 +13,7 @@
 
 #define MARKS_US SECOND_US
 
-const struct job_limits job_limits_default = {128 * KIB, 16 * MIB};
+const struct job_limits job_limits_default = {MIB, 16 * MIB};
 
 struct jobs {
     struct router *router;

@@ -189,8 +189,9 @@ bool call_await_shard(struct work *work, const struct call *call)
     struct link *link = call->link;
     bool may_return =
         link->member && !link->refusal && !link->turned_away && !site_is_embedded(&link->site);
-    if (call->op.status != ST_UNAVAILABLE || !may_return || link->waiters == WAITERS_MAX ||
-        work_now_us(work) + 2 * RETRY_PAUSE_US >= work->deadline_us)
+    /* A routine tries again by itself, and may be asked to stop meanwhile. */
+    if (call->op.status != ST_UNAVAILABLE || !may_return || work->background ||
+        link->waiters == WAITERS_MAX || work_now_us(work) + 2 * RETRY_PAUSE_US >= work->deadline_us)
         return false;
     link->waiters++;
     task_sleep(work->task, RETRY_PAUSE_US / 2 + loop_random(work->router->loop) % RETRY_PAUSE_US);

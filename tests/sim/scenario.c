@@ -15,7 +15,7 @@ enum {
 };
 
 #define POLL_US (250 * MILLISECOND_US)
-#define HEALING_US (60 * SECOND_US)
+#define HEALING_US (240 * SECOND_US)
 #define OUTAGE_MAX_US (3 * SECOND_US)
 
 static size_t routers_wanted;

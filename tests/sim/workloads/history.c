@@ -49,6 +49,18 @@ static struct state with_reads(const struct checker *checker, struct state state
     return state;
 }
 
+/* No value but absence comes back, so unknown writes that needed the old one are over. */
+static struct state after_write(const struct checker *checker, struct state state, int writer)
+{
+    EACH_SLOT(slot, state.value == NO_ITEM ? 0 : checker->used)
+    {
+        if (checker->slots[slot]->end == TICK_NEVER && checker->slots[slot]->found == state.value)
+            state.done |= bit(slot);
+    }
+    return with_reads(checker,
+                      (struct state){state.done | bit(writer), checker->slots[writer]->left});
+}
+
 static void add_state(struct checker *checker, struct states *states, struct state state)
 {
     for (size_t i = 0; i < states->count; i++) {
@@ -84,8 +96,7 @@ static void end(struct checker *checker, int ending)
             bool idle = write->end == TICK_NEVER && write->left == state.value;
             if (write->left != NO_VALUE && !idle &&
                 (write->found == NO_VALUE || write->found == state.value))
-                add_state(checker, reached,
-                          with_reads(checker, (struct state){state.done | bit(slot), write->left}));
+                add_state(checker, reached, after_write(checker, state, slot));
         }
     }
     checker->used &= ~bit(ending);

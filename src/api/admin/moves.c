@@ -17,10 +17,11 @@ static void put_progress(struct api_call *call, const struct cluster *cluster,
     json_put_open(out, "tables", '{');
     for (const struct table *table = tables; table < tables + count; table++) {
         if (table->state != TABLE_ACTIVE ||
-            !grant_covers(call->work->grant, table->definition.name))
+            !grant_covers(call->work->grant, table_user_name(table)))
             continue;
         json_write_name(out, table->definition.name);
         json_open(out, '{');
+        json_put_string(out, "owner", table_user_name(table));
         json_put_unsigned(out, "id", table->id);
         json_put_unsigned(out, "rows_ever_moved", table->rows_moved);
         report_scheme(out, table->settled.scheme);

@@ -33,6 +33,7 @@ static void put_table_move(struct buffer *out, const struct table *table,
 {
     json_open(out, '{');
     json_put_string(out, "table", table->definition.name);
+    json_put_string(out, "owner", table_user_name(table));
     json_put_text(out, "reason", reason_for(table, cluster));
     report_scheme(out, table->settings.scheme);
     json_put_unsigned(out, "rows_moved",
@@ -56,7 +57,7 @@ enum status report_moves(struct api_call *call, const struct cluster *cluster,
     }
     for (const struct table *table = tables; table < tables + count; table++) {
         if (table->state == TABLE_ACTIVE && !table_is_settled(table, cluster) &&
-            grant_covers(call->work->grant, table->definition.name))
+            grant_covers(call->work->grant, table_user_name(table)))
             put_table_move(out, table, cluster);
     }
     json_close(out, ']');

@@ -44,7 +44,7 @@ static uint64_t rows_moved_since(const struct moving *moving, const struct json 
     uint64_t rows = 0;
     FOR_EACH_JSON(table, tables) {
         const struct json *before = json_find(json_get(first, "tables"), table->name);
-        if (!is_awaited(moving, table->name.data))
+        if (!is_awaited(moving, text_at(table, "owner")))
             continue;
         rows += number_at(table, "rows_ever_moved");
         if (number_at(before, "id") == number_at(table, "id"))
@@ -59,7 +59,7 @@ static bool any_left(const struct moving *moving, const struct json *list)
     const struct json *moves = json_get(list, "moves");
     FOR_EACH_JSON(move, moves) {
         const char *reason = text_at(move, "reason");
-        if (moving->table ? strcmp(moving->table, text_at(move, "table")) == 0 &&
+        if (moving->table ? strcmp(moving->table, text_at(move, "owner")) == 0 &&
                                 strcmp(reason, "balance") != 0
                           : strcmp(reason, "balance") != 0 && strcmp(reason, "salt") != 0)
             return true;

@@ -137,7 +137,9 @@ def test_a_database_that_cannot_be_a_new_shard_is_refused(start_server, fragile)
     fragile.set("fsync", "off")
     for words, refused in {
         "another cluster": router.cli("shard", "add", "new", foreign, check=False),
-        "holds shard s1": router.cli("shard", "add", "new", home + "?application_name=x", check=False),
+        "holds shard s1": router.cli(
+            "shard", "add", "new", home + "?application_name=x", check=False
+        ),
         "fsync is off": router.cli("shard", "add", "new", unsafe, check=False),
         "does not exist": router.cli("shard", "add", "new", home + "x", check=False),
         "already": cleave("init", home, check=False),
@@ -156,7 +158,10 @@ def test_passwords_come_from_libpq_and_are_never_shown(start_server, tmp_path):
         passwords = tmp_path / "pgpass"
         passwords.touch(0o600)
         passwords.write_text(f"*:*:*:cleave:{secret}\n")
-        assert "password" in cleave("init", urls[0], check=False, env={"PGPASSFILE": os.devnull}).stderr
+        assert (
+            "password"
+            in cleave("init", urls[0], check=False, env={"PGPASSFILE": os.devnull}).stderr
+        )
         cleave("init", urls[0], env={"PGPASSWORD": secret})
         router = start_server("--join", urls[0], env={"PGPASSFILE": str(passwords)})
 

@@ -62,7 +62,9 @@ class Traffic(Background):
         since = [history.acknowledged for history in self.histories]
         seen, start = {}, {}
         while True:
-            page = call("Scan", TableName=self.table, ConsistentRead=True, Limit=PAGE_ITEMS, **start)
+            page = call(
+                "Scan", TableName=self.table, ConsistentRead=True, Limit=PAGE_ITEMS, **start
+            )
             for item in page["Items"]:
                 assert number_of(item) not in seen, f"a scan returned {item} twice"
                 seen[number_of(item)] = value_of(item)

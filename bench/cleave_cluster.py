@@ -2,26 +2,16 @@
 
 import argparse
 import json
-import os
-import pwd
-import signal
-import subprocess
 from contextlib import ExitStack
 from functools import partial
 
-from bench import dynamodb_servers, programs
+from bench import dynamodb_servers
 from bench.harness import run, scratch_directory
 from bench.load import System, Table
-from bench.processes import Server, free_port, serving
+from bench.postgres_server import postgres_url, start_postgres
+from bench.processes import Server
 from bench.sharded import SHARDS, Move
 
-# Durability is left as it comes: fsync, synchronous_commit and full_page_writes are on.
-_SETTINGS = (
-    "listen_addresses=127.0.0.1",
-    "unix_socket_directories=",
-    "shared_buffers=1GB",
-    "max_wal_size=4GB",
-)
 _NEW_SHARD = f"s{SHARDS + 1}"
 
 
@@ -69,26 +59,6 @@ class CleaveCluster:
         return int(json.loads(run(command))["rows_moved"])
 
     def _start_postgres(self, name: str) -> str:
-        # PostgreSQL refuses to run as root.
-        user = pwd.getpwnam("nobody").pw_uid if os.geteuid() == 0 else None
-        data = self._home / name
-        data.mkdir(0o700)
-        if user is not None:
-            os.chown(data, user, -1)
-        run([programs.postgres("initdb"), "-D", data, "-U", "cleave", "--no-locale", "-N"], user)
-
-        port = free_port()
-        settings = [f"--{setting}" for setting in _SETTINGS]
-        server = self._stack.enter_context(
-            serving(
-                [programs.postgres("postgres"), "-D", data, "-p", port, *settings],
-                self._home / f"{name}.log",
-                stop_signal=signal.SIGQUIT,
-                user=user,
-            )
-        )
-        url = f"postgresql://cleave@127.0.0.1:{port}/postgres"
-        probe = [str(programs.postgres("pg_isready")), "--quiet", "--dbname", url]
-        server.wait_until(lambda: subprocess.call(probe) == 0, poll_seconds=0.05)
+        server, port = start_postgres(self._stack, self._home / name)
         self._servers.append(server)
-        return url
+        return postgres_url(port)

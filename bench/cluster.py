@@ -2,7 +2,7 @@
 
 Both hash their keys and sync each write, and the CPU of every server process is counted. Each then
 grows to four shards, idle and under writers. Cleave's time includes deleting the rows that moved;
-MongoDB's does not, as it deletes them later.
+MongoDB deletes them later, so it is timed both ways, and the targets use its faster one.
 """
 
 import argparse
@@ -26,7 +26,8 @@ OPERATIONS = {
     "query": "100 rows of one partition key",
     "range": "100 rows across partition keys",
 }
-CPU_RATIO_TARGETS = {"get": 10, "put": 10, "increment": 10, "query": 4, "range": 4}
+CPU_RATIO_TARGETS = {"get": 10, "put": 10, "increment": 10, "query": 4, "range": 5}
+MONGODB_DELETING = "MongoDB, with deletion"
 IDLE = "idle"
 BUSY = f"under {CONNECTIONS} writers"
 
@@ -81,6 +82,7 @@ def measure_moves(options: argparse.Namespace, start: Starter, items: int) -> di
 
 def move_row(name: str, move: str, result: MoveResult) -> list[Cell]:
     row: list[Cell] = [name, move, result.rows, result.seconds, result.rows_per_second]
+    row.append(1e6 * result.cpu_seconds / result.rows if result.cpu_seconds else "")
     if not result.before or not result.during:
         return [*row, "", ""]
     return [
@@ -93,7 +95,7 @@ def move_row(name: str, move: str, result: MoveResult) -> list[Cell]:
 def judge_moves(results: dict[str, dict[str, MoveResult]], targets: Targets) -> None:
     theirs = results.get(MONGODB, {})
     for name, by_move in results.items():
-        if name == MONGODB:
+        if name.startswith(MONGODB):
             continue
         for move, result in by_move.items():
             what = f"{name}, {move}"
@@ -112,6 +114,9 @@ def compare_moves(
 ) -> None:
     items = 40_000 if options.quick else 1_000_000
     results = {name: measure_moves(options, start, items) for name, start in starters.items()}
+    if MONGODB in starters:
+        deleting = partial(mongodb_cluster.MongoCluster, options, deleting=True)
+        results[MONGODB_DELETING] = measure_moves(options, deleting, items)
     if options.also_items:
         name = f"{CLEAVE}, {options.also_items:,} items"
         results[name] = measure_moves(options, starters[CLEAVE], options.also_items)
@@ -121,7 +126,10 @@ def compare_moves(
 
     print(f"\nA fourth shard for {items:,} items. Arrows lead from before a move to during it.")
     print_table(
-        ["Server", "Move", "Rows", "Seconds", "Rows per second", "Writes per second", "Longest ms"],
+        [
+            *("Server", "Move", "Rows", "Seconds", "Rows per second", "CPU µs per row"),
+            *("Writes per second", "Longest ms"),
+        ],
         (
             move_row(name, move, result)
             for name, by_move in results.items()

@@ -37,9 +37,13 @@ def _hash_bound(fraction: float) -> dict[str, Any]:
 
 
 class MongoCluster:
-    """Everything that it starts stops with `stack`."""
+    """Everything that it starts stops with `stack`. With `deleting`, a move ends only once the
+    source has deleted its rows, as Cleave's does."""
 
-    def __init__(self, options: argparse.Namespace, stack: ExitStack) -> None:
+    def __init__(
+        self, options: argparse.Namespace, stack: ExitStack, deleting: bool = False
+    ) -> None:
+        self._deleting = deleting
         self._mongod, mongos, self._client = find_programs(options)
         self._stack = stack
         self._home = stack.enter_context(scratch_directory(options))
@@ -74,7 +78,8 @@ class MongoCluster:
                 low = (chunk + 0.5) / SHARDS
                 high = low + 1 / SHARDS / (SHARDS + 1)
                 bounds = {"min": _hash_bound(low), "max": _hash_bound(high)}
-                self._command({"moveRange": namespace, "toShard": _NEW_SHARD, **bounds})
+                how = {"toShard": _NEW_SHARD, "waitForDelete": self._deleting}
+                self._command({"moveRange": namespace, **how, **bounds})
             return self._rows_by_shard(table)[_NEW_SHARD]
 
         return move
@@ -100,6 +105,8 @@ class MongoCluster:
         data = self._home / name
         data.mkdir()
         storage: list[Argument] = ["--dbpath", data, "--wiredTigerCacheSizeGB", 1]
+        if self._deleting:
+            storage += ["--setParameter", "rangeDeleterBatchDelayMS=0"]
         address = self._start(name, self._mongod, role, "--replSet", name, *storage)
         members = [{"_id": 0, "host": address}]
         self._command({"replSetInitiate": {"_id": name, "members": members}}, address=address)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bench.harness import Failure, progress
 from bench.load import System, Table, Tally
-from bench.processes import settled_cpu_seconds
+from bench.processes import cpu_seconds, settled_cpu_seconds
 from bench.sharded import Move
 
 _INTERVAL_MS = 20
@@ -22,6 +22,7 @@ class Writes:
 class MoveResult:
     rows: int
     seconds: float
+    cpu_seconds: float | None = None  # of the servers, when they do nothing else
     before: Writes | None = None
     during: Writes | None = None
 
@@ -50,10 +51,11 @@ def writes_between(tally: Tally, start: float, end: float, linger: float = 0) ->
 
 def measure_idle(system: System, move: Move) -> MoveResult:
     progress(f"{system.name}: moving rows")
-    settled_cpu_seconds(system.servers)
+    used = settled_cpu_seconds(system.servers)
     start = time.monotonic()
     rows = move()
-    return MoveResult(rows, time.monotonic() - start)
+    seconds = time.monotonic() - start
+    return MoveResult(rows, seconds, cpu_seconds(system.servers) - used)
 
 
 def measure_under_writes(system: System, move: Move, table: Table, seconds: int) -> MoveResult:
@@ -68,4 +70,4 @@ def measure_under_writes(system: System, move: Move, table: Table, seconds: int)
     before = writes_between(tally, start - seconds, start - _INTERVAL_MS / 1000)
     # Writes that the move held up end after it, so the rest of the timeline counts too.
     during = writes_between(tally, start, end, linger=tally["seconds"])
-    return MoveResult(rows, end - start, before, during)
+    return MoveResult(rows, end - start, before=before, during=during)

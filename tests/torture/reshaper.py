@@ -19,7 +19,7 @@ embedded_numbers = itertools.count(1)
 
 
 class Reshaper:
-    """`locations` has the URL of each PostgreSQL shard by name; with none, it adds embedded ones."""
+    """`locations` has each PostgreSQL shard's URL by name. With none, it adds embedded ones."""
 
     def __init__(self, routers, locations, tables, chance):
         self.routers, self.locations, self.tables, self.chance = routers, locations, tables, chance

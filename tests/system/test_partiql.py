@@ -35,6 +35,12 @@ class Table:
         statements = [self.statement(text, **more) for text in texts]
         return self.server.call("BatchExecuteStatement", Statements=statements)["Responses"]
 
+    def transaction(self, *texts, **more):
+        statements = [self.statement(text) for text in texts]
+        return self.server.call("ExecuteTransaction", TransactStatements=statements, **more)[
+            "Responses"
+        ]
+
     def explain(self, text):
         lines = {}
         for item in self.run(text):
@@ -187,4 +193,40 @@ def test_a_batch_that_is_refused_writes_nothing(plain):
         plain.batch(insert, "SELECT * FROM $T WHERE pk = 'a' AND sk = 2")
     with refusal(INVALID, "less than or equal to 25"):
         plain.batch(*[insert] * 26)
+    assert plain.run("SELECT * FROM $T") == []
+
+
+def test_a_transaction_writes_all_or_nothing(plain):
+    key = "pk = 'a' AND sk = 1"
+    plain.run("INSERT INTO $T VALUE {'pk': 'a', 'sk': 1, 'n': 1}")
+    others = [
+        "INSERT INTO $T VALUE {'pk': 'b', 'sk': 1}",
+        "DELETE FROM $T WHERE pk = 'absent' AND sk = 1 AND n = 1",
+    ]
+    with refusal("TransactionCanceledException", "[None, None, ConditionalCheckFailed]"):
+        plain.transaction(*others, f"EXISTS(SELECT * FROM $T WHERE {key} AND n = 2)")
+    assert len(plain.run("SELECT * FROM $T")) == 1
+    assert plain.transaction(*others, f"EXISTS(SELECT * FROM $T WHERE {key} AND n = 1)") == []
+    for _ in range(2):
+        plain.transaction(f"UPDATE $T SET n = n + 1 WHERE {key}", ClientRequestToken=plain.name)
+    assert plain.transaction(
+        f"SELECT n FROM $T WHERE {key}",
+        "SELECT pk FROM $T WHERE pk = 'b' AND sk = 1",
+        "SELECT pk FROM $T WHERE pk = 'c' AND sk = 1",
+    ) == [{"Item": {"n": N(2)}}, {"Item": {"pk": S("b")}}, {}]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("SELECT * FROM $T WHERE pk = 'b' AND sk = 1", "both read and write"),
+        ("SELECT * FROM $T WHERE pk = 'b'", "[1]: Select statements within ExecuteTransaction"),
+        ("DELETE FROM $T WHERE pk = 'a' AND sk = 1", "multiple operations on one item"),
+        ("DELETE FROM $T WHERE pk = 'b' AND sk = 1 RETURNING ALL OLD *", "[1]: RETURNING"),
+        ("EXISTS(SELECT * FROM $T WHERE pk = 'b' AND sk = 1)", "an attribute outside the key"),
+    ],
+)
+def test_a_transaction_refuses(plain, text, message):
+    with refusal(INVALID, message):
+        plain.transaction("INSERT INTO $T VALUE {'pk': 'a', 'sk': 1}", text)
     assert plain.run("SELECT * FROM $T") == []

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 import pytest
-from harness import Server
+from harness import Server, index_request
 
 SEEDS = range(int(os.environ.get("CLEAVE_QUERY_SEEDS", 1)))
 READS = 90
@@ -35,6 +35,7 @@ LAYOUTS = {
     "ring": (["p:B", "s:B"], {"cleave:placement": "ring:8"}),
     "random-ring": (["p:N"], {"cleave:placement": "random-ring:4", "cleave:hash": "dynamo"}),
     "range": (["p:N", "s:S"], {"cleave:partitioning": "range", "cleave:split-at": "-1 1 2 11"}),
+    "index": (["p:N", "s:S"], {"cleave:index:ordered:partitioning": "range"}),
     "tuples": (["p:S", "q:N:HASH", "s:N", "t:B"], {"cleave:partitioning": "hash"}),
 }
 
@@ -87,17 +88,25 @@ class Read:
 
 
 class Model:
-    def __init__(self, rng, table, key):
-        self.rng, self.table = rng, table
+    """With `index`, the attributes of `key` are the index's, and the table's key is `id`."""
+
+    def __init__(self, rng, table, key, index):
+        self.rng, self.table, self.index = rng, table, index
         self.types = dict(part.split(":")[:2] for part in key)
         self.key = list(self.types)
         self.types["v"] = "N"
         keys = {tuple(self.value(name) for name in self.key) for _ in range(300)}
         # Python orders strings by code point, which is the order of their UTF-8.
         self.rows = [dict(zip(self.key, values, strict=True)) for values in sorted(keys)]
+        if index:
+            tied = [row for row in self.rows for _ in range(rng.choice([1, 1, 3]))]
+            self.rows = [{**row, "id": Decimal(i)} for i, row in enumerate(tied)]
         for row in self.rows:
             if rng.random() < 0.9:
                 row["v"] = self.value("v")
+
+    def source(self):
+        return {"TableName": self.table, **({"IndexName": self.index} if self.index else {})}
 
     def value(self, name):
         return self.rng.choice(VALUES[self.types[name]])
@@ -129,7 +138,7 @@ class Model:
             return f":v{len(values) - 1}"
 
         request = {
-            "TableName": self.table,
+            **self.source(),
             "KeyConditionExpression": " AND ".join(term.text(placeholder) for term in keys),
             "FilterExpression": " AND ".join(term.text(placeholder) for term in filters),
             "ProjectionExpression": ", ".join(columns or []),
@@ -157,6 +166,8 @@ class Model:
             return "?"
 
         text = f'SELECT {", ".join(columns or "*")} FROM "{self.table}"'
+        if self.index:
+            text += f".{self.index}"
         if branches:
             where = (" AND ".join(term.text(placeholder) for term in terms) for terms in branches)
             text += f" WHERE {' OR '.join(where)}"
@@ -197,7 +208,7 @@ class Changes:
         self.server.cli("repartition", self.model.table, how, "--detach")
 
     def salt(self):
-        if len(self.model.key) == 1:
+        if len(self.model.key) == 1 or self.model.index:
             return
         rows = [row for row in self.model.rows if "\0" not in str(row["p"])]
         row = self.rng.choice(rows)
@@ -248,11 +259,17 @@ def one_shard():
 def test_many_shards_answer_as_one(one_shard, start_server, table_name, layout, seed):
     rng = random.Random(f"{layout} {seed}")
     key, tags = LAYOUTS[layout]
-    model = Model(rng, table_name, key)
+    model = Model(rng, table_name, key, "ordered" if layout == "index" else None)
     all_items = [typed_item(row) for row in model.rows]
     many = start_server("--memory", "--shards", rng.choice([3, 5]))
     for server in one_shard, many:
-        server.create_table(table_name, *key, tags=tags)
+        if model.index:
+            indexes = [index_request(model.index, *model.key)]
+            server.create_table(
+                table_name, "id:N", tags=tags, indexed=key, GlobalSecondaryIndexes=indexes
+            )
+        else:
+            server.create_table(table_name, *key, tags=tags)
         server.put_items(table_name, all_items)
     many.cli("move", "throttle", 1000)
     changes = Changes(rng, many, model)
@@ -264,7 +281,7 @@ def test_many_shards_answer_as_one(one_shard, start_server, table_name, layout, 
         check_against_model(read, [item for page in pages for item in page["Items"]], all_items)
 
     segments = [
-        Read("Scan", {"TableName": table_name, "Segment": i, "TotalSegments": 5, "Limit": 4}, [])
+        Read("Scan", {**model.source(), "Segment": i, "TotalSegments": 5, "Limit": 4}, [])
         for i in range(5)
     ]
     found = []

@@ -26,6 +26,4 @@ static inline void call_counts_add(struct call_counts *counts, const struct shar
         counts->rows_read += call->get.count;
     else if (call->kind == SHARD_SCAN)
         counts->rows_read += call->scan.count;
-    else if (call->kind == SHARD_COMMIT)
-        counts->rows_written += call->commit.count;
 }

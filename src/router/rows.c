@@ -148,6 +148,9 @@ static void collect(struct work *work, struct round *round)
             table_note_written(op->table, op->change.action == CHANGE_PUT
                                               ? op->change.row.key.size + op->change.row.value.size
                                               : DELETED_SIZE_GUESS);
+        round->links[i]->counts.rows_written += call->status == ST_OK &&
+                                                round->kind == SHARD_COMMIT &&
+                                                op->change.action != CHANGE_CHECK;
         cost_add(work, round->links[i]->site.id,
                  round->kind == SHARD_GET && op->status == ST_OK &&
                      op->change.row.version != VERSION_ABSENT);

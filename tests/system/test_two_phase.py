@@ -1,4 +1,4 @@
-"""Transactions, indexes and streams across PostgreSQL shards, while routers die and shards drain."""
+"""Transactions, indexes and streams on PostgreSQL, while routers die and shards drain."""
 
 import random
 import threading

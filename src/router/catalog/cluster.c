@@ -1,14 +1,7 @@
 #include "router/catalog/cluster.h"
 
+#include "router/catalog/fingerprint.h"
 #include "router/catalog/identity.h"
-
-static uint64_t key_fingerprint(void)
-{
-    static _Thread_local uint64_t fingerprint;
-    if (!fingerprint)
-        fingerprint = cleave_hash_fingerprint(&cleave_xxh3);
-    return fingerprint;
-}
 
 static enum status decode(struct scope *scope, const struct row *row, struct cluster *out)
 {
@@ -33,7 +26,7 @@ static enum status decode(struct scope *scope, const struct row *row, struct clu
         valid &= site_read(&sites->children[i], &out->sites[i]);
     if (!valid || !cluster_site(out, out->catalog_shard))
         return fail(scope, ST_DAMAGED, "The catalog's list of shards is damaged");
-    if (json_unsigned(json_get(json, "fingerprint")) != key_fingerprint())
+    if (json_unsigned(json_get(json, "fingerprint")) != fingerprint_of(&cleave_xxh3))
         return fail(scope, ST_DAMAGED,
                     "This build encodes or hashes keys differently from the one that stored them");
     return ST_OK;
@@ -43,7 +36,7 @@ struct change cluster_change(struct work *work, const struct cluster *cluster)
 {
     struct buffer out = {.arena = &work->scope->arena};
     json_open(&out, '{');
-    json_put_unsigned(&out, "fingerprint", key_fingerprint());
+    json_put_unsigned(&out, "fingerprint", fingerprint_of(&cleave_xxh3));
     json_put_unsigned(&out, "revision", cluster->revision + 1);
     json_put_unsigned(&out, "membership", cluster->membership);
     json_put_unsigned(&out, "next_shard_id", cluster->next_shard_id);

@@ -59,6 +59,8 @@ extern const struct command move_command;
 extern const struct command hot_command;
 extern const struct command salt_command;
 extern const struct command unsalt_command;
+extern const struct command backup_command;
+extern const struct command restore_command;
 extern const struct command bench_command;
 extern const struct command hash_command;
 extern const struct command plan_command;

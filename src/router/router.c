@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "router/backup/backup.h"
 #include "router/catalog/cluster.h"
 #include "router/catalog/identity.h"
 #include "router/table_cache.h"
@@ -86,6 +87,7 @@ void router_start(struct router *router)
 void router_free(struct task *task, struct router *router)
 {
     routine_stop(task, &router->heartbeat);
+    backups_end(router);
     shared_reads_destroy(&router->reads);
     table_cache_clear(router);
     links_close(router);

@@ -29,6 +29,7 @@ struct router {
     float run_lengths[64]; /* by table id: a hint that sizes the batches of merges */
     struct heat_sampler sampler;
     struct shared_reads reads;
+    struct backup *backups; /* that it is serving */
 };
 
 struct router *router_new(struct node *node, struct loop *loop);

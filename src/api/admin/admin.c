@@ -1,5 +1,6 @@
 #include "api/admin/admin.h"
 
+#include "api/admin/backup.h"
 #include "api/console/operations.h"
 
 const struct operation admin_operations[] = {
@@ -12,6 +13,14 @@ const struct operation admin_operations[] = {
     {"ListMoves", admin_list_moves, RIGHT_ADMIN},
     {"ControlMoves", admin_control_moves, RIGHT_CLUSTER},
     {"CancelMoves", admin_cancel_moves, RIGHT_CLUSTER},
+    {"BeginBackup", admin_begin_backup, RIGHT_CLUSTER},
+    {"ReadBackup", admin_read_backup, RIGHT_CLUSTER},
+    {"EndBackup", admin_end_backup, RIGHT_CLUSTER},
+    {"BeginRestore", admin_begin_restore, RIGHT_CLUSTER},
+    {"RestoreTable", admin_restore_table, RIGHT_CLUSTER},
+    {"RestoreRows", admin_restore_rows, RIGHT_CLUSTER},
+    {"FinishRestore", admin_finish_restore, RIGHT_CLUSTER},
+    {"AbandonRestore", admin_abandon_restore, RIGHT_CLUSTER},
     {"Hot", admin_hot, RIGHT_READ},
     {"SetCooling", admin_set_cooling, RIGHT_CLUSTER},
     {"Salt", admin_salt, RIGHT_ADMIN},

@@ -1,5 +1,7 @@
 """Adding, draining and repartitioning while clients read, write and scan."""
 
+import base64
+import random
 import subprocess
 import time
 
@@ -12,8 +14,9 @@ from clusters import (
     wait_for_more_rows_moved,
     wait_for_moves,
 )
-from harness import BINARY, cleave
+from harness import BINARY, N, cleave, index_request
 from postgres import Postgres, paused
+from test_streams import Reader, streamed
 from traffic import Traffic
 
 
@@ -131,3 +134,42 @@ def test_tables_made_and_deleted_during_a_drain_leave_nothing_on_the_shard(start
     assert_spread(router, traffic, ["s1", "s2"])
     # Only an empty database is taken back.
     router.cli("shard", "add", "again", urls[2])
+
+
+def test_tokens_indexes_streams_and_long_keys_survive_leaving_the_embedded_shards(
+    start_server, tmp_path
+):
+    first = start_server("--data", tmp_path / "data", "--shards", 2)
+    index = {"indexed": ["blob:B"], "GlobalSecondaryIndexes": [index_request("by-blob", "blob")]}
+    first.create_table("items", "pk:B", "sk:B", **index, **streamed())
+    chance = random.Random(1)
+
+    def noise(size):
+        return {"B": base64.b64encode(chance.randbytes(size)).decode()}
+
+    items = [{"pk": noise(2048), "sk": noise(1024), "blob": noise(2048)} for _ in range(30)]
+    first.put_items("items", items)
+    key = {name: items[0][name] for name in ("pk", "sk")}
+    update = {"TableName": "items", "Key": key, "UpdateExpression": "ADD n :one"}
+    update["ExpressionAttributeValues"] = {":one": N(1)}
+    increment = {"ClientRequestToken": "once", "TransactItems": [{"Update": update}]}
+    first.call("TransactWriteItems", **increment)
+    reader = Reader(first, "items")
+
+    urls = [new_shard(), new_shard()]
+    first.cli("move", "pause")
+    for change in (["add", "a", urls[0]], ["add", "b", urls[1]], ["drain", "s1"], ["drain", "s2"]):
+        first.cli("shard", *change, "--detach")
+    first.cli("move", "resume")
+    wait_for_moves(first)
+    assert rows_moved(first, "items") == len(items)
+    first.stop()
+
+    router = reader.server = start_server("--join", urls[1])
+    router.call("TransactWriteItems", **increment)
+    assert router.get("items", key)["n"] == N(1)
+    assert sum(rows_by_shard(router, "items").values()) == len(items)
+    assert len(router.items("Scan", TableName="items", IndexName="by-blob", Limit=7)) == len(items)
+    disabled = {"StreamEnabled": False}
+    router.call("UpdateTable", TableName="items", StreamSpecification=disabled)
+    assert len(reader.drain()) == len(items) + 1

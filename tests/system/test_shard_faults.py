@@ -176,3 +176,18 @@ def test_passwords_come_from_libpq_and_are_never_shown(start_server, tmp_path):
         stored = "SELECT encode(value, 'escape') FROM cleave.rows"
         shown += [server.sql(stored, database_of(url)) for url in urls]
         assert urls[1] in shown[-2] and secret not in "".join(shown)
+
+
+def test_a_new_shard_that_dies_before_it_owns_rows_fails_no_request(start_server, fragile):
+    (router,) = start_cluster(start_server, [new_shard()], *DEADLINE)
+    with Traffic([router], "items", count=400) as traffic:
+        router.cli("move", "pause")
+        router.cli("shard", "add", "s2", new_shard(fragile), "--detach")
+        fragile.kill()
+        router.cli("move", "resume")
+        wait_until(lambda: "Shard s2" in router.cli("move", "list").stdout, router.log)
+        router.cli("move", "cancel", "--detach")
+        traffic.wait_for_progress()
+        fragile.start()
+        wait_for_moves(router)
+    assert_spread(router, traffic, ["s1"])

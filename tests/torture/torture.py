@@ -22,7 +22,7 @@ sys.path += [str(REPOSITORY / "tests" / "system"), str(REPOSITORY / "examples" /
 from cluster import Cluster
 from clusters import rows_by_shard, wait_for_moves
 from credentials import Signer, write_keys
-from harness import BINARY, Connection, Server
+from harness import BINARY, Connection, Server, index_request
 from services import Host
 
 import faults
@@ -33,6 +33,7 @@ from workloads import Registers, Scans, Transfers
 TTL_S = 8  # Patroni's, far below what production should use
 FAULT_S = (0.2, 2, 5, TTL_S + 6)
 PORT = 8000
+INDEXED = {"indexed": ["value:N"], "GlobalSecondaryIndexes": [index_request("by-value", "value")]}
 
 
 class SignedConnection(Connection):
@@ -109,7 +110,7 @@ def run_round(cluster, number, chance, options):
     workloads = [
         Registers(routers, f"registers-{number}", options.output / "checker", options.output),
         Transfers(routers, f"transfers-{number}"),
-        Scans(routers, f"scans-{number}", count=600, faults=True),
+        Scans(routers, f"scans-{number}", count=600, faults=True, **chance.choice([{}, INDEXED])),
     ]
     tables = [workload.table for workload in workloads]
     with ExitStack() as running:

@@ -8,6 +8,9 @@
 /* Worth acting on: a shard this far above the mean, and twice as far as chance explains. */
 #define UNEVEN 1.2
 
+/* Short of this, the key that was named first is kept. */
+#define CLEARLY_BETTER 1.02
+
 /* Above this, a partition key takes long to move, and other stores start to struggle. */
 #define LARGE_KEY_BYTES (100.0 * 1024 * 1024)
 
@@ -58,6 +61,8 @@ static double badness(const struct report *report, const struct findings *findin
                         scheme->balance[MEASURE_REQUESTS].max_over_mean);
     if (is_written_in_turn(findings) || (findings->order != ORDER_NONE && report->question->scans))
         worst = shards;
+    else if (findings->order != ORDER_NONE)
+        worst *= UNEVEN; /* it rules out key ranges later */
     bool loses = report->question->sort && !findings_items_estimated(findings);
     return worst * (double)report->reading->rows /
            study->total.of[loses ? MEASURE_ITEMS : MEASURE_ROWS];
@@ -192,7 +197,8 @@ void advice_give(struct report *report)
 {
     report->best = report->candidates;
     for (size_t i = 1; i < report->reading->study_count; i++) {
-        if (badness(report, &report->candidates[i]) < badness(report, report->best))
+        if (badness(report, &report->candidates[i]) * CLEARLY_BETTER <
+            badness(report, report->best))
             report->best = &report->candidates[i];
     }
     report->advice.scheme = scheme_for(report, report->best);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "cli/plan/huge.h"
 
 enum {
     FIRST_SLOTS = 1024
@@ -16,7 +16,7 @@ static void release(void *set)
 void distinct_open(struct distinct *set, struct arena *arena, size_t memory)
 {
     /* The old slots and the new are both there during a rebuild. */
-    *set = (struct distinct){must_calloc(FIRST_SLOTS, sizeof *set->slots), FIRST_SLOTS,
+    *set = (struct distinct){huge_calloc(FIRST_SLOTS, sizeof *set->slots), FIRST_SLOTS,
                              .slots_max = memory / 2 / sizeof *set->slots};
     arena_on_free(arena, release, set);
 }
@@ -44,7 +44,7 @@ static void make_room(struct distinct *set)
         set->slot_count *= 2;
     else
         set->level++;
-    set->slots = must_calloc(set->slot_count, sizeof *set->slots);
+    set->slots = huge_calloc(set->slot_count, sizeof *set->slots);
     set->count = 0;
     for (size_t i = 0; i < old.slot_count; i++) {
         if (old.slots[i])

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "cli/plan/huge.h"
 
 enum {
     WORD = 8,
@@ -27,9 +27,9 @@ void key_totals_open(struct key_totals *totals, struct arena *arena, size_t memo
 {
     /* A key takes 72 bytes or more here, and up to 32 in slots while they are being doubled. */
     totals->room = memory / 10 * 7;
-    totals->region = must_malloc(totals->room);
+    totals->region = huge_calloc(totals->room, 1);
     totals->slot_count = FIRST_SLOTS;
-    totals->slots = must_calloc(totals->slot_count, sizeof *totals->slots);
+    totals->slots = huge_calloc(totals->slot_count, sizeof *totals->slots);
     totals->heavy_share = 1.0 / HEAVY_KEYS;
     arena_on_free(arena, release, totals);
 }
@@ -62,7 +62,7 @@ static void double_slots(struct key_totals *totals)
 {
     uint64_t *old = totals->slots;
     totals->slot_count *= 2;
-    totals->slots = must_calloc(totals->slot_count, sizeof *old);
+    totals->slots = huge_calloc(totals->slot_count, sizeof *old);
     for (size_t i = 0; i < totals->slot_count / 2; i++) {
         if (old[i])
             add_slot(totals, old[i]);
@@ -116,12 +116,25 @@ static void make_room(struct key_totals *totals)
     }
 }
 
+static struct key_total *key_in(const struct key_totals *totals, uint64_t slot)
+{
+    return (struct key_total *)(totals->region + (size_t)((uint32_t)slot - 1) * WORD);
+}
+
+void key_totals_prefetch_key(const struct key_totals *totals, uint32_t hash)
+{
+    uint64_t slot = totals->slots[hash & (totals->slot_count - 1)];
+    if (slot && slot >> 32 == hash) {
+        __builtin_prefetch(key_in(totals, slot));
+        __builtin_prefetch(key_in(totals, slot)->data);
+    }
+}
+
 struct key_total *key_totals_find(struct key_totals *totals, bytes_t key, uint32_t hash)
 {
     uint64_t slot;
     for (size_t at = hash; (slot = totals->slots[at & (totals->slot_count - 1)]); at++) {
-        struct key_total *found =
-            (struct key_total *)(totals->region + (size_t)((uint32_t)slot - 1) * WORD);
+        struct key_total *found = key_in(totals, slot);
         if (slot >> 32 == hash && bytes_equal(key_total_bytes(found), key))
             return found;
     }

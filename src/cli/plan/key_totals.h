@@ -36,10 +36,13 @@ struct key_totals {
 /* The first three fields are set. The memory goes with the arena. */
 void key_totals_open(struct key_totals *totals, struct arena *arena, size_t memory);
 
+/* Finding a key misses the cache twice. Call this, then later key_totals_prefetch_key. */
 static inline void key_totals_prefetch(const struct key_totals *totals, uint32_t hash)
 {
     __builtin_prefetch(&totals->slots[hash & (totals->slot_count - 1)]);
 }
+
+void key_totals_prefetch_key(const struct key_totals *totals, uint32_t hash);
 
 /* Adds the key if it is new. Valid until the next call. */
 struct key_total *key_totals_find(struct key_totals *totals, bytes_t key, uint32_t hash);

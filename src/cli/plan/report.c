@@ -51,7 +51,7 @@ static void show(const struct writer *writer, struct figure_table *table, double
 
 static const char *marked(const struct writer *writer, bool estimated, const char *figure)
 {
-    return estimated ? arena_printf(writer->arena, "~%s", figure) : figure;
+    return estimated ? arena_printf(writer->arena, "≈%s", figure) : figure;
 }
 
 static void write_summary(const struct writer *writer)
@@ -65,7 +65,7 @@ static void write_summary(const struct writer *writer)
         marked(writer, findings_items_estimated(writer->findings),
                wording_counted(arena, total->of[MEASURE_ITEMS], "distinct item")),
         study_is_sampled(writer->study) || writer->study->keys.spilled
-            ? " A figure marked ~ is estimated from a sample."
+            ? " A figure marked ≈ is estimated from a sample."
             : "");
     if (writer->study->skipped > 0)
         SAY(writer, "Left out: %s with no usable key (%s).",

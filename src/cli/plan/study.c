@@ -53,6 +53,12 @@ static void count_row(struct study *study, const struct waiting_row *row, bytes_
 
 static void count_waiting(struct study *study)
 {
+    for (size_t i = 0; i < study->waiting_count; i++) {
+        key_totals_prefetch(&study->keys, (uint32_t)study->waiting[i].partition_hash);
+        distinct_prefetch(&study->items, study->waiting[i].whole_hash);
+    }
+    for (size_t i = 0; i < study->waiting_count; i++)
+        key_totals_prefetch_key(&study->keys, (uint32_t)study->waiting[i].partition_hash);
     const char *key = study->waiting_keys.data;
     for (size_t i = 0; i < study->waiting_count; key += study->waiting[i++].size)
         count_row(study, &study->waiting[i], (bytes_t){key, study->waiting[i].size});
@@ -80,12 +86,10 @@ void study_add(struct study *study, const struct value *values, struct row_facts
     append_parts(keys, values, parts);
     row->size = row->partition_size = keys->size - start;
     row->partition_hash = cleave_xxh3.position(bytes_skip(buffer_bytes(keys), start));
-    key_totals_prefetch(&study->keys, (uint32_t)row->partition_hash);
     if (study_has_sort_key(study)) {
         append_parts(keys, values + parts, study->key.count - parts);
         row->size = keys->size - start;
         row->whole_hash = cleave_xxh3.position(bytes_skip(buffer_bytes(keys), start));
-        distinct_prefetch(&study->items, row->whole_hash);
     }
     if (study->waiting_count == STUDY_BATCH)
         count_waiting(study);

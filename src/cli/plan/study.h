@@ -8,7 +8,7 @@
 #include "cli/plan/sample.h"
 
 enum {
-    STUDY_BATCH = 32
+    STUDY_BATCH = 64
 };
 
 /* What a row gives every candidate. */

@@ -79,6 +79,42 @@ static bool day_exists(const struct date *date)
            date->day <= days[date->month - 1] + (leap && date->month == 2);
 }
 
+/* In `form`, 0 stands for any digit. */
+static inline bool has_form(bytes_t text, bytes_t form)
+{
+    if (text.size != form.size)
+        return false;
+    bool fits = true;
+#pragma GCC unroll 20
+    for (size_t i = 0; i < form.size; i++)
+        fits &= form.data[i] == '0' ? text_is_digit(text.data[i]) : text.data[i] == form.data[i];
+    return fits;
+}
+
+static int two_digits(const char *text)
+{
+    return (text[0] - '0') * 10 + (text[1] - '0');
+}
+
+/* Most dates are written so, and this is several times faster than the general way. */
+static bool parse_plain_iso(bytes_t text, struct date *out)
+{
+    const char *at = text.data;
+    bool timed = has_form(text, BYTES("0000-00-00T00:00:00Z"));
+    if (!timed && !has_form(text, BYTES("0000-00-00")))
+        return false;
+    *out = (struct date){two_digits(at) * 100 + two_digits(at + 2), two_digits(at + 5),
+                         two_digits(at + 8), -1, .iso = true};
+    if (timed) {
+        int hour = two_digits(at + 11), minute = two_digits(at + 14), second = two_digits(at + 17);
+        if (hour > 23 || minute > 59 || second > 60)
+            return false;
+        out->second = (hour * 60 + minute) * 60 + second;
+        out->zone = BYTES("Z");
+    }
+    return day_exists(out);
+}
+
 static bool take_day(bytes_t *text, enum date_order order, struct date *out)
 {
     struct part a, b, c;
@@ -146,6 +182,8 @@ static bool take_time(bytes_t *text, struct date *out)
 
 bool date_parse(bytes_t text, enum date_order order, struct date *out)
 {
+    if (parse_plain_iso(text, out))
+        return true;
     if (!take_day(&text, order, out))
         return false;
     out->second = -1;

@@ -1,0 +1,20 @@
+/* huge.h - zeroed memory for large hash tables, whose probes would otherwise miss the TLB. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/mman.h>
+
+#include "base/memory.h"
+
+/* Released with free. */
+static inline void *huge_calloc(size_t count, size_t size)
+{
+    enum {
+        HUGE_PAGE = 2 << 20
+    };
+    char *memory = must_calloc(count, size);
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+    if (count * size >= skipped + HUGE_PAGE)
+        madvise(memory + skipped, (count * size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}

@@ -232,7 +232,7 @@ static void stand_down(struct cooler *cooler)
     watches_update(&cooler->watches, NULL, 0);
 }
 
-static uint64_t step(struct routine *routine, struct work *work)
+static uint64_t cooler_step(struct routine *routine, struct work *work)
 {
     struct cooler *cooler = CONTAINER_OF(routine, struct cooler, routine);
     struct arena *arena = &work->scope->arena;
@@ -259,7 +259,7 @@ struct cooler *cooler_start(struct router *router, const bool *leased)
     cooler->leased = leased;
     cooler->report_id = loop_random(router->loop);
     cooler->window_start_us = loop_now_us(router->loop);
-    routine_start(&cooler->routine, router, step, TICK_US);
+    routine_start(&cooler->routine, router, cooler_step, TICK_US);
     return cooler;
 }
 

@@ -7,7 +7,7 @@
 enum {
     SKETCH_KEYS = 4096,
     SKETCH_ROOM = 512 * 1024,
-    HEAVY_MAX = 512
+    HEAVY_MAX = 384
 };
 
 void traffic_tick(struct recent_traffic *traffic)
@@ -47,21 +47,28 @@ static int point_order(const void *a, const void *b)
     return x->table != y->table ? (x->table < y->table ? -1 : 1) : bytes_compare(x->key, y->key);
 }
 
-struct point *traffic_points(const struct recent_traffic *traffic, struct arena *arena,
-                             size_t *count)
+struct point *traffic_points(struct recent_traffic *traffic, struct arena *arena, size_t *count)
 {
-    size_t total = 0;
-    for (unsigned age = 0; age < TICKS; age++)
-        total += traffic->ticks[age].count;
-    struct point *points = arena_alloc(arena, total * sizeof *points);
+    struct tick *ticks = traffic->ticks;
+    if (ticks->count > 0)
+        qsort(ticks->points, ticks->count, sizeof *ticks->points, point_order);
+    size_t taken[TICKS] = {0};
     *count = 0;
-    for (unsigned age = 0; age < TICKS; age++) {
-        for (size_t i = 0; i < traffic->ticks[age].count; i++) {
-            points[*count] = traffic->ticks[age].points[i];
-            points[(*count)++].age = age;
+    for (unsigned age = 0; age < TICKS; age++)
+        *count += ticks[age].count;
+    struct point *points = arena_alloc(arena, *count * sizeof *points);
+    for (size_t i = 0; i < *count; i++) {
+        const struct point *least = NULL;
+        for (unsigned age = 0; age < TICKS; age++) {
+            if (taken[age] == ticks[age].count)
+                continue;
+            struct point *next = &ticks[age].points[taken[age]];
+            next->age = age;
+            least = !least || point_order(next, least) < 0 ? next : least;
         }
+        points[i] = *least;
+        taken[least->age]++;
     }
-    qsort(points, total, sizeof *points, point_order);
     return points;
 }
 

@@ -38,9 +38,9 @@ struct recent_traffic {
 void traffic_tick(struct recent_traffic *traffic);
 void traffic_add(struct recent_traffic *traffic, const struct heat_window *window);
 
-/* Every point, by table and then by key. They borrow their keys until the next tick. */
-struct point *traffic_points(const struct recent_traffic *traffic, struct arena *arena,
-                             size_t *count);
+/* Ends the tick. Gives every point, by table and then by key; they borrow their keys until the
+ * next. */
+struct point *traffic_points(struct recent_traffic *traffic, struct arena *arena, size_t *count);
 
 /* The sketch's heaviest keys, heaviest first, with weights in USE. */
 struct heat_sample *traffic_heavy(const struct recent_traffic *traffic, struct arena *arena,

@@ -176,11 +176,22 @@ static bool even_out(struct planner *planner, double tolerance)
     return true;
 }
 
+/* Such a range's rows are spread whoever owns it, so it can change hands for nothing. */
+static bool is_salted(const struct planner *planner, const struct range *range)
+{
+    bool last = range + 1 == planner->ranges + planner->count;
+    struct cleave_key_range keys = {range->start, last ? CLEAVE_KEY_END : range[1].start};
+    const struct salt *salt = remedies_salt_in(&planner->table->remedies, keys);
+    return salt && !bytes_less(keys.start, salt->range.start) &&
+           !bytes_less(salt->range.end, keys.end);
+}
+
 static void balance(struct planner *planner)
 {
     planner->loads = ARENA_NEW(planner->arena, double, planner->members.count);
     struct range *end = planner->ranges + planner->count;
     for (struct range *range = planner->ranges; range < end; range++) {
+        range->owner = is_salted(planner, range) ? NO_OWNER : range->owner;
         if (range->owner != NO_OWNER)
             assign(planner, range, range->owner);
     }

@@ -8,11 +8,16 @@
 #include "router/router.h"
 
 enum {
-    /* The stride doubles whenever a window has taken this many more samples. */
+    /* A window aims at this many samples, and one more for each SAMPLED_DIVISOR uses. */
+    SAMPLES_MIN = 1000,
+    SAMPLES_MAX = 3000,
+    SAMPLED_DIVISOR = 64,
+    /* If the traffic has grown, the stride doubles whenever a window has taken this many more
+     * samples. */
     TAKEN_PER_STRIDE = 4096,
     STRIDE_MIN = 2,
     STRIDE_MAX = 1 << 16,
-    SKETCH_KEYS = 2048,
+    SKETCH_KEYS = 1024,
     SKETCH_ROOM = 256 * 1024,
     /* A key is reported if it has this part of the window's weight. */
     HEAVY_DIVISOR = 500,
@@ -159,7 +164,8 @@ struct heat_window heat_take(struct heat *heat, struct arena *arena, uint64_t du
         copy_window(heat, arena, &window);
         cleave_sketch_decay(heat->sketch, 0);
     }
-    uint64_t stride = heat->total / (TAKEN_PER_STRIDE * 3 / 4);
+    uint64_t stride =
+        heat->total / LEAST(SAMPLES_MIN + heat->total / SAMPLED_DIVISOR, SAMPLES_MAX) + 1;
     heat->grain = heat->stride = (uint32_t)LEAST(GREATEST(stride, STRIDE_MIN), STRIDE_MAX);
     heat->total = heat->taken = heat->kept_count = heat->room_used = 0;
     pthread_mutex_unlock(&heat->lock);

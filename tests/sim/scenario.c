@@ -28,6 +28,7 @@ static struct climate roll_climate(void)
         .latency_us = roll_scale(4 * MILLISECOND_US, 32 * MILLISECOND_US),
         .deadline_us = 20 * SECOND_US,
         .chunk_size = roll_scale(128, 2048),
+        .short_scans = one_in(4),
         .fair = one_in(12),
     };
     climate.storm_us = SECOND_US + 250 * climate.latency_us;

@@ -16,3 +16,4 @@ foreach(test ${tests})
 endforeach()
 
 add_subdirectory(../sim sim)
+add_subdirectory(../fuzz fuzz)

@@ -228,6 +228,8 @@ static enum status admit(struct connection *connection, struct scope *scope)
 static enum status serve(const char *sender, struct place *place, struct shard_call *call)
 {
     struct shard_call copy = copy_call(call, call->scope, false);
+    if (call->kind == SHARD_SCAN && world.climate.short_scans && !world.calm && one_in(2))
+        copy.scan.row_limit = 1 + roll(LEAST(copy.scan.row_limit, 3));
     enum status status = execute(sender, place, place->serving, &copy);
     call->refusal = copy.refusal;
     if (call->kind == SHARD_SCAN)

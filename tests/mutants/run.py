@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Takes each safety rule out in turn, and demands that a test then fails.
 
 A mutant is a patch whose first line is `# fails: CTEST_NAME`. Each is applied to a scratch copy

@@ -80,14 +80,9 @@ static void combine(struct work *work, struct writer *leader, struct edit *edit)
     bool streamed = edit->table->definition.stream.view != STREAM_NONE, changed = false;
     struct item *between = NULL;
     for (struct writer *writer = leader; writer; writer = writer->next) {
-        /* Each result must outlast the other writers' scopes. */
-        struct scope *scope = writer->work->scope;
         struct write *write = writer->write;
-        bool keeps = writer != leader && must_read(edit->table, write);
-        writer->status = write_apply(scope, edit->table, write,
-                                     keeps ? item_copy(&scope->arena, edit->after) : edit->after);
-        if (writer != leader && !keeps)
-            write->before = (struct item){0};
+        writer->status = write_apply(work->scope, edit->table, write, edit->after);
+        writer->error = work->scope->error;
         if (writer->status != ST_OK ||
             (streamed && bytes_equal(write->after.attributes, edit->after.attributes)))
             continue;
@@ -99,36 +94,59 @@ static void combine(struct work *work, struct writer *leader, struct edit *edit)
     edit->between = between;
 }
 
-static enum status try_batch(struct work *work, const struct table **table, struct writer *leader)
+static enum status try_batch(struct work *work, const struct table *table, struct writer *leader)
 {
-    struct edit edit = {*table, .row = {.key = leader->write->key, .version = VERSION_ANY}};
+    struct edit edit = {table, .row = {.key = leader->write->key, .version = VERSION_ANY}};
     bool reads = false;
     for (struct writer *writer = leader; writer && !reads; writer = writer->next)
-        reads = must_read(*table, writer->write);
+        reads = must_read(table, writer->write);
     if (reads)
         TRY(edits_read(work, &edit, 1));
-    *table = edit.table;
     combine(work, leader, &edit);
     return edit_is_idle(&edit) ? ST_OK : edits_commit_each(work, &edit, 1);
 }
 
+/* A follower's results must outlast the other writers' scopes. */
+static void hand_back(const struct work *work, const struct table *table, struct writer *follower)
+{
+    struct scope *scope = follower->work->scope;
+    struct write *write = follower->write;
+    if (work->cost.shard_count > 0)
+        cost_add(follower->work, work->cost.shards[work->cost.shard_count - 1], 0);
+    if (follower->status != ST_OK)
+        scope_explain(scope, "%s", follower->error);
+    if (follower->status != ST_OK && follower->status != ST_CONDITION_FAILED)
+        return;
+    write->before =
+        must_read(table, write) ? item_copy(&scope->arena, write->before) : (struct item){0};
+    if (follower->status != ST_OK)
+        write->after = write->before;
+    else if (write->kind == WRITE_UPDATE)
+        write->after = item_copy(&scope->arena, write->after);
+}
+
 static void lead(struct work *work, const struct table *table, struct writer *leader)
 {
-    enum status status;
-    for (unsigned attempt = 0; (status = try_batch(work, &table, leader)) == ST_CONFLICT;
-         attempt++) {
-        if (!work_back_off(work, attempt)) {
-            status = fail(work->scope, ST_BUSY, "Other routers kept changing the item");
-            break;
-        }
+    enum status status = try_batch(work, table, leader);
+    for (unsigned attempt = 0; status == ST_CONFLICT && work_back_off(work, attempt); attempt++) {
+        struct work again = work_try(work);
+        status = try_batch(&again, table, leader);
+        if (status == ST_CONFLICT)
+            work_discard(&again);
+        else
+            work_keep(work, &again, status);
     }
+    if (status == ST_CONFLICT)
+        status = fail(work->scope, ST_BUSY, "Other routers kept changing the item");
     for (struct writer *writer = leader; writer; writer = writer->next) {
-        struct work *its = writer->work;
-        if (writer != leader && work->cost.shard_count > 0)
-            cost_add(its, work->cost.shards[work->cost.shard_count - 1], 0);
-        if (status != ST_OK)
-            writer->status = fail(its->scope, status, "%s", work->scope->error);
+        if (status != ST_OK) {
+            writer->status = status;
+            writer->error = work->scope->error;
+        }
+        if (writer != leader)
+            hand_back(work, table, writer);
     }
+    work->scope->error = leader->error;
 }
 
 static enum status write_in_turn(struct work *work, const struct table *table, struct write *write)

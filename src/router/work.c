@@ -45,11 +45,23 @@ struct work work_hasty(const struct work *work)
     return hasty;
 }
 
-void work_add_cost(struct work *work, const struct work *inner)
+struct work work_try(const struct work *work)
 {
+    return work_within(work, scope_child(work->scope));
+}
+
+enum status work_keep(struct work *work, const struct work *inner, enum status status)
+{
+    work->scope->error = inner->scope->error;
     work->cost.rows_read += inner->cost.rows_read;
     for (size_t i = 0; i < inner->cost.shard_count; i++)
         cost_add(work, inner->cost.shards[i], 0);
+    return status;
+}
+
+void work_discard(struct work *inner)
+{
+    arena_free(&inner->scope->arena);
 }
 
 void cost_add(struct work *work, uint32_t shard, size_t rows_read)

@@ -43,8 +43,13 @@ enum status work_return(struct work *work, struct work *inner, enum status statu
  * second from now. */
 struct work work_hasty(const struct work *work);
 
-/* Counts what `inner` asked of shards. */
-void work_add_cost(struct work *work, const struct work *inner);
+/* One of several tries, in a child scope, so that memory need not grow with their number. */
+struct work work_try(const struct work *work);
+
+/* The last try keeps its results, and passes on its status, error and cost. */
+enum status work_keep(struct work *work, const struct work *inner, enum status status);
+
+void work_discard(struct work *inner);
 
 void cost_add(struct work *work, uint32_t shard, size_t rows_read);
 

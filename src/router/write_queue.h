@@ -11,7 +11,8 @@
 struct writer {
     struct work *work;
     struct write *write;
-    enum status status; /* set by the leader, with the work's error */
+    enum status status; /* these two are set by the leader */
+    const char *error;
     struct writer *next;
 
     bool leads;

@@ -83,21 +83,24 @@ enum status intent_settle(struct work *work, const struct table *table, struct r
 {
     uint64_t watched = VERSION_ABSENT, since_us = 0;
     for (unsigned attempt = 1;; attempt++) {
+        struct work look = work_try(work);
         struct intent intent;
         struct decision decision;
-        TRY(look_up(work, table, row, &intent, &decision));
-        if (decision.verdict != VERDICT_PENDING)
-            return ST_OK;
+        enum status status = attempt > 1 ? reread(&look, table, row) : ST_OK;
+        if (status == ST_OK)
+            status = look_up(&look, table, row, &intent, &decision);
+        if (status != ST_OK || decision.verdict != VERDICT_PENDING)
+            return work_keep(work, &look, status);
         if (watched != row->version) {
             watched = row->version;
             since_us = work_now_us(work);
         }
         /* However this ends, the next look tells. */
         if (work_now_us(work) > since_us + PATIENCE_US || decision_is_overdue(work, &decision))
-            (void)decision_swap(work, &decision, VERDICT_ABORTED);
+            (void)decision_swap(&look, &decision, VERDICT_ABORTED);
+        work_discard(&look);
         if (!work_back_off(work, attempt))
             return fail(work->scope, ST_BUSY, "Transactions kept the item locked");
-        TRY(reread(work, table, row));
     }
 }
 

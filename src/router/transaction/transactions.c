@@ -119,22 +119,18 @@ static enum status try_read(struct work *work, struct action *actions, size_t co
     return any_absent ? edits_commit(work, edits, count) : read_again(work, edits, count);
 }
 
-/* Each try has a scope of its own, so that memory does not grow with the number of tries. */
 static enum status run(struct work *work, struct action *actions, size_t count, bool writes,
                        struct request_token *token)
 {
     for (size_t i = 0; i < count; i++)
         heat_note(work, actions[i].table, actions[i].write.key, writes ? HEAT_WRITE : HEAT_GET);
     for (unsigned attempt = 0;; attempt++) {
-        struct work inner = work_within(work, scope_child(work->scope));
+        struct work inner = work_try(work);
         enum status status =
             writes ? try_write(&inner, actions, count, token) : try_read(&inner, actions, count);
-        if (status != ST_CONFLICT) {
-            work->scope->error = inner.scope->error;
-            work_add_cost(work, &inner);
-            return status;
-        }
-        arena_free(&inner.scope->arena);
+        if (status != ST_CONFLICT)
+            return work_keep(work, &inner, status);
+        work_discard(&inner);
         if (!work_back_off(work, attempt))
             return fail(work->scope, ST_CONFLICT, "Other requests kept changing the items");
     }

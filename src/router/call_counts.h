@@ -6,7 +6,8 @@
 struct call_counts {
     uint64_t calls[SHARD_DROP + 1]; /* by kind */
     uint64_t rows_read;
-    uint64_t rows_written;
+    uint64_t rows_written; /* counted where rows are routed, since a commit may span shards */
+    uint64_t rows_moved;
     uint64_t conflicts;
     uint64_t stale_maps;
     uint64_t failures;
@@ -26,4 +27,6 @@ static inline void call_counts_add(struct call_counts *counts, const struct shar
         counts->rows_read += call->get.count;
     else if (call->kind == SHARD_SCAN)
         counts->rows_read += call->scan.count;
+    else if (call->kind == SHARD_COMMIT && call->commit.bulk)
+        counts->rows_moved += call->commit.count;
 }

@@ -4,7 +4,8 @@ import gzip
 import json
 import signal
 import time
-from contextlib import ExitStack, suppress
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
 
 from harness import PATIENCE_S, ApiError
 from metrics import Metrics
@@ -24,6 +25,16 @@ def throttled(response, flag):
     error = ApiError(response) if response.status != 200 else None
     assert not error or (error.name == "ThrottlingException" and flag in error.message), error
     return bool(error)
+
+
+@contextmanager
+def paused(server):
+    """What is sent meanwhile arrives all together."""
+    server.process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        server.process.send_signal(signal.SIGCONT)
 
 
 def is_closed(connection):
@@ -57,10 +68,9 @@ def test_past_the_requests_in_flight_nothing_is_half_done(start_server, tmp_path
     with ExitStack() as stack:
         connections = [stack.enter_context(server.connect()) for _ in range(50)]
         assert all(each.request("ListTables", {}).status == 200 for each in connections)
-        server.process.send_signal(signal.SIGSTOP)  # so that they all arrive together
-        for each in connections:
-            each.send("UpdateItem", add)
-        server.process.send_signal(signal.SIGCONT)
+        with paused(server):
+            for each in connections:
+                each.send("UpdateItem", add)
         refused = sum(throttled(each.receive(), "--max-requests") for each in connections)
     assert 0 < refused < 50
     assert server.call("UpdateItem", **add, ReturnValues="ALL_OLD")["Attributes"]["n"] == {
@@ -140,3 +150,23 @@ def test_sigterm_finishes_what_is_in_flight(start_server, tmp_path):
     server.process.wait(PATIENCE_S)
     server.restart()
     assert server.call("GetItem", TableName="kept", Key=KEY)["Item"] == KEY
+
+
+def test_a_backlog_is_turned_away_and_not_worked_through(start_server):
+    server = start_server("--memory", "--threads", 1)
+    errors, size = Counter(), 8000
+    with ExitStack() as stack:
+        connections = [stack.enter_context(server.connect()) for _ in range(900)]
+        # The requests grow until they are more than this machine can answer in good time.
+        while not errors["ThrottlingException"]:
+            size *= 4
+            assert size < 16 * MIB
+            body = gzip.compress(b"{}" + b" " * size)
+            with paused(server):
+                for each in connections:
+                    each.send("GetItem", body, {"Content-Encoding": "gzip"})
+            errors = Counter(ApiError(each.receive()).name for each in connections)
+    assert errors["ValidationException"] > 0
+    throttled_count = Metrics(server).total("throttled_total", limit="backlog")
+    assert throttled_count == errors["ThrottlingException"]
+    assert server.request("ListTables").status == 200

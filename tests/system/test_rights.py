@@ -8,6 +8,7 @@ from harness import REPOSITORY, ApiError, Server, boto3_session, table_request
 
 DENIED, UNKNOWN = "AccessDeniedException", "UnknownOperationException"
 KEY = {"pk": {"S": "a"}}
+STREAMS = "DynamoDBStreams_20120810"
 ITEM = {**KEY, "n": {"N": "1"}}
 
 
@@ -106,7 +107,7 @@ def outcome(signer, operation, request):
 
 def assert_denied(signer, requests):
     for operation, request in requests:
-        assert outcome(signer, operation, request) in (DENIED, UNKNOWN), (operation, request)
+        assert outcome(signer, operation, request) == DENIED, (operation, request)
 
 
 def assert_untouched(server, *tables):
@@ -124,7 +125,7 @@ def test_every_operation_is_tried(keyed):
 def test_a_read_key_reads_and_never_writes(keyed):
     for name in ["reader", "app-reader"]:
         for operation, request in reads("app-second"):
-            assert outcome(Signer(keyed, name), operation, request) in ("ok", UNKNOWN), operation
+            assert outcome(Signer(keyed, name), operation, request) == "ok", operation
         assert_denied(Signer(keyed, name), writes("app-second"))
     assert_untouched(keyed, "app-first", "app-second")
 
@@ -140,7 +141,7 @@ def test_a_write_key_has_the_whole_api_on_its_tables(keyed):
     writer = Signer(keyed, "app-writer")
     writer.call("CreateTable", **table_request("app-own", "pk:S"))
     for operation, request in writes("app-own"):
-        assert outcome(writer, operation, request) in ("ok", UNKNOWN), operation
+        assert outcome(writer, operation, request) == "ok", operation
     writer.call("DeleteTable", TableName="app-own")
     writer.call("PutItem", TableName="app-first", Item=ITEM)
 
@@ -154,6 +155,50 @@ def test_lists_show_only_the_keys_tables(keyed):
     assert list(overview["tables"]) == own
     assert not any("location" in shard for shard in overview["shards"])
     assert list(Signer(keyed, "app-admin").call("Cleave_1.ListMoves")["tables"]) == own[:2]
+
+
+def test_indexes_and_streams_go_with_their_table(keyed):
+    admin, reader = Signer(keyed, "admin"), Signer(keyed, "app-reader")
+    index = {
+        "IndexName": "again",
+        "KeySchema": [{"AttributeName": "pk", "KeyType": "HASH"}],
+        "Projection": {"ProjectionType": "ALL"},
+    }
+    options = {
+        "GlobalSecondaryIndexes": [index],
+        "StreamSpecification": {"StreamEnabled": True, "StreamViewType": "NEW_IMAGE"},
+    }
+    for table, expected in [("app-streamed", "ok"), ("streamed", DENIED)]:
+        created = admin.call("CreateTable", **table_request(table, "pk:S", **options))
+        assert (
+            Signer(keyed, "app-writer").outcome("PutItem", TableName=table, Item=ITEM) == expected
+        )
+        stream = {"StreamArn": created["TableDescription"]["LatestStreamArn"]}
+        (shard, *_) = admin.call(f"{STREAMS}.DescribeStream", **stream)["StreamDescription"][
+            "Shards"
+        ]
+        start = {**stream, "ShardId": shard["ShardId"], "ShardIteratorType": "TRIM_HORIZON"}
+        for operation, request in [
+            ("Scan", {"TableName": table, "IndexName": "again"}),
+            ("ExecuteStatement", {"Statement": f'SELECT * FROM "{table}"."again"'}),
+            (f"{STREAMS}.ListStreams", {"TableName": table}),
+            (f"{STREAMS}.DescribeStream", stream),
+            (f"{STREAMS}.GetShardIterator", start),
+            (f"{STREAMS}.GetRecords", admin.call(f"{STREAMS}.GetShardIterator", **start)),
+        ]:
+            assert reader.outcome(operation, **request) == expected, operation
+    listed = reader.call(f"{STREAMS}.ListStreams")["Streams"]
+    assert [stream["TableName"] for stream in listed] == ["app-streamed"]
+    for table in ["app-streamed", "streamed"]:
+        admin.call("DeleteTable", TableName=table)
+
+
+def test_a_token_is_no_way_around(keyed):
+    put = {"Put": {"TableName": "private", "Item": ITEM}}
+    request = {"TransactItems": [put], "ClientRequestToken": "once"}
+    Signer(keyed, "admin").call("TransactWriteItems", **request)
+    for name in ["reader", "app-writer"]:
+        assert Signer(keyed, name).outcome("TransactWriteItems", **request) == DENIED
 
 
 def admin_operations():

@@ -6,6 +6,12 @@
 
 enum {
     HOLD_US = 10000,
+    BACKLOG_REQUESTS = 256,
+    BACKLOG_US = 250000,
+    SPARE_REQUESTS = 32,
+    /* A body is given room for this much before it comes, which is enough for any one item. So
+     * under load some are refused whole, rather than all of them halfway. */
+    RESERVED_SIZE_MAX = 512 * 1024,
     /* A refused body is read to its end, up to this size: a client that is cut off while it sends
      * reports a broken connection, and not the reason. */
     DISCARDED_SIZE_MAX = 4 * HTTP_BODY_SIZE_MAX,
@@ -79,6 +85,7 @@ static void refuse_oversized(struct exchange *exchange)
 {
     scope_explain(&exchange->scope, "The request body is larger than %d bytes", HTTP_BODY_SIZE_MAX);
     http_refuse(&exchange->response, MHD_HTTP_CONTENT_TOO_LARGE, ST_INVALID, exchange->scope.error);
+    drop_body(exchange);
 }
 
 static enum MHD_Result keep_header(void *argument, enum MHD_ValueKind kind, const char *name,
@@ -127,6 +134,20 @@ static void screen(struct exchange *exchange, uint64_t size, bool large)
         http_deny(&exchange->response, &verdict, exchange->scope.error);
 }
 
+/* Charges the body for `size` bytes, unless it has been charged for more, or else refuses it. */
+static void make_room(struct exchange *exchange, size_t size)
+{
+    struct http_service *service = exchange->server->service;
+    size_t *charged = &exchange->request.charged;
+    if (size > *charged && !service_charge(service, charged, size)) {
+        http_throttle(&exchange->response, service, LIMIT_BUFFERS);
+        drop_body(exchange);
+    } else if (size > exchange->body.size) {
+        buffer_reserve(&exchange->body, size - exchange->body.size);
+    }
+    exchange->connection->holds_buffers = *charged > 0;
+}
+
 static struct exchange *exchange_new(struct http_server *server, struct MHD_Connection *carrier,
                                      const char *method, const char *path)
 {
@@ -152,6 +173,8 @@ static struct exchange *exchange_new(struct http_server *server, struct MHD_Conn
     bool large = !sized || size > HTTP_SMALL_SIZE;
     exchange->body.arena = large ? &exchange->large_body : &exchange->scope.arena;
     screen(exchange, size, large);
+    if (large && !exchange->response.status)
+        make_room(exchange, LEAST(size, RESERVED_SIZE_MAX));
     if (exchange->response.status && (size > DISCARDED_SIZE_MAX || exchange->request.expect.data))
         conclude(exchange);
     return exchange;
@@ -160,19 +183,15 @@ static struct exchange *exchange_new(struct http_server *server, struct MHD_Conn
 /* False if the connection should be dropped. */
 static bool receive(struct exchange *exchange, bytes_t piece)
 {
-    struct http_service *service = exchange->server->service;
     exchange->received_size += piece.size;
     if (exchange->response.status)
         return exchange->received_size <= DISCARDED_SIZE_MAX;
     if (exchange->received_size > HTTP_BODY_SIZE_MAX)
         refuse_oversized(exchange);
-    else if (!service_charge(service, &exchange->request.charged, exchange->received_size))
-        http_throttle(&exchange->response, service, LIMIT_BUFFERS);
-    if (exchange->response.status)
-        drop_body(exchange);
     else
+        make_room(exchange, exchange->received_size);
+    if (!exchange->response.status)
         buffer_append(&exchange->body, piece);
-    exchange->connection->holds_buffers = exchange->request.charged > 0;
     return true;
 }
 
@@ -197,16 +216,28 @@ static void run_request(struct task *task, void *argument)
         pump_wake(&server->pump);
 }
 
+/* Requests that need not wait for a shard queue in their sockets, where no limit sees them. But one
+ * that a run reaches this late has queued at least this long. */
+static bool is_backlog(struct pump *pump)
+{
+    return ++pump->started > BACKLOG_REQUESTS &&
+           loop_now_us(pump->loop) - pump->now_us > BACKLOG_US;
+}
+
 /* False if the request is over a limit, and has been refused. */
 static bool start_task(struct exchange *exchange)
 {
     struct http_server *server = exchange->server;
     struct http_service *service = server->service;
+    /* A router that is only busy still answers its load balancer and its monitoring. */
+    bool is_page = !bytes_equal(exchange->request.sent.method, BYTES("POST"));
     /* A response's size is not known until it is too late to refuse, so those that wait for slow
      * readers can pass the limit. Well past it, nothing more is started. */
     if (service->buffers > 2 * service->buffers_max)
         http_throttle(&exchange->response, service, LIMIT_BUFFERS);
-    else if (server->task_count >= service->requests_max ||
+    else if (!is_page && is_backlog(&server->pump))
+        http_throttle(&exchange->response, service, LIMIT_BACKLOG);
+    else if (server->task_count >= service->requests_max + (is_page ? SPARE_REQUESTS : 0) ||
              !task_start(server->pump.loop, run_request, exchange))
         http_throttle(&exchange->response, service, LIMIT_REQUESTS);
     else

@@ -60,6 +60,7 @@ void http_throttle(struct http_response *response, struct http_service *service,
         [LIMIT_CONNECTIONS] = "The router has too many connections (--max-connections)",
         [LIMIT_REQUESTS] = "Too many requests are in flight (--max-requests)",
         [LIMIT_BUFFERS] = "Too many large requests and responses are in flight (--max-buffers)",
+        [LIMIT_BACKLOG] = "Requests are arriving faster than the router can answer them",
     };
     service->throttled[limit]++;
     http_refuse(response, 0, ST_BUSY, messages[limit]);

@@ -8,6 +8,8 @@ enum {
 /* Returns how long the daemon can now be left, unless a socket becomes ready. */
 static uint64_t run_once(struct pump *pump)
 {
+    pump->now_us = loop_now_us(pump->loop);
+    pump->started = 0;
     pump->progressed = false;
     MHD_run(pump->daemon);
     MHD_UNSIGNED_LONG_LONG timeout_ms;
@@ -20,7 +22,6 @@ static uint64_t run_once(struct pump *pump)
 
 static void run(struct pump *pump)
 {
-    pump->now_us = loop_now_us(pump->loop);
     uint64_t rest_us = 0;
     for (int runs = 0; runs < RUNS_IN_A_ROW_MAX && rest_us == 0; runs++)
         rest_us = run_once(pump);

@@ -18,6 +18,7 @@ struct pump {
     size_t held;     /* requests that are held and not suspended */
     bool progressed; /* set by callbacks, when a request moves on */
     uint64_t now_us; /* when this run started */
+    size_t started;  /* counted by callbacks: the requests that this run has started */
 
     uv_poll_t poll;
     struct timer tick;

@@ -9,7 +9,8 @@ static void put_limits(struct buffer *out, struct http_service *service)
 {
     static const char *const labels[] = {[LIMIT_CONNECTIONS] = "limit=\"connections\"",
                                          [LIMIT_REQUESTS] = "limit=\"requests\"",
-                                         [LIMIT_BUFFERS] = "limit=\"buffers\""};
+                                         [LIMIT_BUFFERS] = "limit=\"buffers\"",
+                                         [LIMIT_BACKLOG] = "limit=\"backlog\""};
     exposition_family(out, "throttled_total", "Requests turned away, by the limit that they met.");
     for (size_t limit = 0; limit < LIMIT_COUNT; limit++)
         exposition_sample(out, "throttled_total", labels[limit], (double)service->throttled[limit]);

@@ -11,6 +11,7 @@ enum limit {
     LIMIT_CONNECTIONS,
     LIMIT_REQUESTS,
     LIMIT_BUFFERS,
+    LIMIT_BACKLOG,
     LIMIT_COUNT
 };
 

@@ -30,8 +30,10 @@ static const struct column table_columns[] = {
 static const struct column shard_columns[] = {
     {"shard_rows_read_total", "Rows read from the shard, by requests and jobs.",
      offsetof(struct call_counts, rows_read), 1},
-    {"shard_rows_written_total", "Rows committed to the shard, by requests and jobs.",
+    {"shard_rows_written_total", "Rows put or deleted on the shard, apart from moves.",
      offsetof(struct call_counts, rows_written), 1},
+    {"shard_rows_moved_total", "Rows that moves copied to the shard or deleted from it.",
+     offsetof(struct call_counts, rows_moved), 1},
     {"shard_conflicts_total", "Commits refused because a row had changed.",
      offsetof(struct call_counts, conflicts), 1},
     {"shard_stale_maps_total", "Calls refused because the table's map had changed.",

@@ -191,6 +191,7 @@ static void add_link(struct series_set *total, const struct link *link)
     add_counters(sum->calls, link->counts.calls, COUNT_OF(sum->calls));
     sum->rows_read += link->counts.rows_read;
     sum->rows_written += link->counts.rows_written;
+    sum->rows_moved += link->counts.rows_moved;
     sum->conflicts += link->counts.conflicts;
     sum->stale_maps += link->counts.stale_maps;
     sum->failures += link->counts.failures;

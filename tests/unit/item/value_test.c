@@ -143,13 +143,33 @@ static void sets_merge_as_bits_do(UNUSED_STATE)
     }
 }
 
+static void an_escape_is_found_at_every_place(UNUSED_STATE)
+{
+    static const struct example escapes[] = {{"\"", "\\\""}, {"\\", "\\\\"}, {"\x1f", "\\u001f"}};
+    for (size_t size = 1; size <= 50; size++) {
+        for (size_t at = 0; at < size; at++) {
+            const struct example *escape = &escapes[(size + at) % COUNT_OF(escapes)];
+            const char *before = repeated("a", at), *after = repeated("z", size - 1 - at);
+            bytes_t text = bytes_of(text_of("%s%s%s", before, escape->input, after));
+            const char *escaped = text_of("%s%s%s", before, escape->expected, after);
+            struct buffer attributes = new_buffer(), json = new_buffer();
+            value_append_entry(&attributes, text, (struct value){VALUE_S, bytes_of(before)});
+            value_append_entry(&attributes, BYTES("v"), (struct value){VALUE_S, text});
+            attributes_to_json(&json, buffer_bytes(&attributes));
+            assert_string_equal(
+                buffer_text(&json),
+                text_of("{\"%s\":{\"S\":\"%s\"},\"v\":{\"S\":\"%s\"}}", escaped, before, escaped));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCOPED(values_take_one_form),        SCOPED(bad_values_are_refused),
         SCOPED(sizes_follow_dynamodb),       SCOPED(text_is_checked_and_counted),
         SCOPED(items_survive_json_and_rows), SCOPED(damage_is_noticed_or_harmless),
-        SCOPED(sets_merge_as_bits_do),
+        SCOPED(sets_merge_as_bits_do),       SCOPED(an_escape_is_found_at_every_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

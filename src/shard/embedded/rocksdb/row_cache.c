@@ -5,6 +5,7 @@
 #include "shard/embedded/rocksdb/cache.h"
 
 enum {
+    SIZE_STEP = 16,
     ROW_OVERHEAD = 48,      /* the allocator's, and the row's share of the hash buckets */
     ROWS_PER_STRIPE_MIN = 8 /* a larger row would evict too much */
 };
@@ -46,20 +47,36 @@ static void evict_excess(struct row_stripe *stripe)
         evict(stripe, CONTAINER_OF(excess, struct cached_row, shelved));
 }
 
+static size_t size_for(bytes_t key, size_t value_size)
+{
+    size_t size = sizeof(struct cached_row) + key.size + value_size;
+    return (size + SIZE_STEP - 1) / SIZE_STEP * SIZE_STEP;
+}
+
+/* Most writes leave a row's size much as it was, and then no other row need be touched. */
+static bool overwrite(struct cached_row *cached, uint64_t generation, const struct row *row)
+{
+    if (size_for(row->key, row->value.size) + ROW_OVERHEAD != cached->shelved.size)
+        return false;
+    cached->generation = generation;
+    cached->version = row->version;
+    cached->value_size = row->value.size;
+    if (row->value.size)
+        memcpy(cached->bytes + row->key.size, row->value.data, row->value.size);
+    return true;
+}
+
 static void add(struct row_stripe *stripe, uint64_t generation, const struct row *row, bool used)
 {
-    size_t size = sizeof(struct cached_row) + row->key.size + row->value.size;
+    size_t size = size_for(row->key, row->value.size);
     if (size > stripe->shelf.size_limit / ROWS_PER_STRIPE_MIN)
         return;
     struct cached_row *cached = must_malloc(size);
-    *cached = (struct cached_row){
-        .generation = generation, .version = row->version, .value_size = row->value.size};
     memcpy(cached->bytes, row->key.data, row->key.size);
-    if (row->value.size)
-        memcpy(cached->bytes + row->key.size, row->value.data, row->value.size);
     hash_table_add(&stripe->rows, &cached->entry, (bytes_t){cached->bytes, row->key.size});
     shelf_add(&stripe->shelf, &cached->shelved, size + ROW_OVERHEAD);
     cached->shelved.used = used;
+    overwrite(cached, generation, row);
     evict_excess(stripe);
 }
 
@@ -92,10 +109,12 @@ void row_cache_apply(struct cache *cache, uint64_t generation, const struct muta
     struct row_stripe *stripe = lock_stripe(cache, mutation->row.key);
     struct cached_row *old = find(stripe, mutation->row.key);
     bool used = old && old->shelved.used;
-    if (old)
-        evict(stripe, old);
-    if (used || (!mutation->cold && mutation->row.version != VERSION_ABSENT))
-        add(stripe, generation, &mutation->row, used);
+    if (!old || !overwrite(old, generation, &mutation->row)) {
+        if (old)
+            evict(stripe, old);
+        if (used || (!mutation->cold && mutation->row.version != VERSION_ABSENT))
+            add(stripe, generation, &mutation->row, used);
+    }
     pthread_mutex_unlock(&stripe->shelf.lock);
 }
 

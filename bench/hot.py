@@ -218,7 +218,7 @@ def heat_cpu_percent(store: Store, load: Sequence[Argument], seconds: int) -> fl
 def detection(options: argparse.Namespace, targets: Targets) -> None:
     items, seconds = 100_000, 4 if options.quick else 10
     shape: list[Argument] = ["--items", items, "--partition-items", 1]
-    zipf = [*shape, "--keys", "zipf", "--duration", seconds + 2, "get"]
+    zipf: list[Argument] = [*shape, "--keys", "zipf", "--duration", seconds + 2, "get"]
     weights = [rank**-ZIPF_EXPONENT for rank in range(1, items + 1)]
     total = sum(weights)
     shares = [weight / total for weight in weights if weight > total / 100]

@@ -10,10 +10,13 @@
 #define REST_POLL_US (200 * MILLISECOND_US)
 #define REST_POLLS_MAX 25
 
-/* A table rests for this many times as long as its survey took. */
+/* A table rests for this many times as long as its survey took, and longer still if its size has
+ * changed by less than a tenth, as under overwrites. */
 enum {
     RANGE_REST_FACTOR = 20,
-    CENSUS_REST_FACTOR = 200
+    CENSUS_REST_FACTOR = 200,
+    STEADY_REST_FACTOR = 5,
+    STEADY_DIVISOR = 10
 };
 
 /* The table as it is once nothing is moving. A remedy may have been applied during its survey. */
@@ -35,26 +38,32 @@ static enum status await_rest(struct work *work, struct surveyor *surveyor, stru
 }
 
 static enum status measure(struct work *work, struct surveyor *surveyor, struct table copy,
-                           const struct row *notice, uint64_t *survey_us)
+                           const struct row *notice, uint64_t *rest_us)
 {
     struct table *table = &copy;
     struct survey survey;
     struct cluster cluster;
     uint64_t start_us = work_now_us(work);
     TRY(survey_take(work, table, surveyor->leased, &survey));
-    *survey_us = work_now_us(work) - start_us;
+    *rest_us = work_now_us(work) - start_us;
     struct plan surveyed = table->settled;
     TRY(await_rest(work, surveyor, table, &cluster));
     if (table->settled.membership != surveyed.membership ||
         !scheme_equal(table->settled.scheme, surveyed.scheme))
         return fail(work->scope, ST_CONFLICT, "The table was resharded during its survey");
 
+    struct census earlier;
+    TRY(census_read(work, table->id, &earlier));
+    uint64_t was = census_total(&earlier).bytes, is = census_total(&survey.census).bytes;
+    bool steady = GREATEST(was, is) - LEAST(was, is) < was / STEADY_DIVISOR;
+    bool ranged = table->settings.scheme.kind == SCHEME_RANGE;
+
     struct change changes[4] = {
         census_change(work, table->id, &survey.census),
         catalog_check(table_key(&work->scope->arena, table->definition.name), table->row_version),
     };
     size_t count = 2;
-    if (table->settings.scheme.kind == SCHEME_RANGE) {
+    if (ranged) {
         TRY(planner_aim(work, table, &cluster, &survey, surveyor->leased));
         if (!map_equal(&table->move->plan.base, &table->settled.base)) {
             changes[1] = table_change(work, table);
@@ -63,6 +72,8 @@ static enum status measure(struct work *work, struct surveyor *surveyor, struct 
         }
     }
     TRY(catalog_commit(work, changes, count));
+    *rest_us *=
+        (ranged ? RANGE_REST_FACTOR : CENSUS_REST_FACTOR) * (steady ? STEADY_REST_FACTOR : 1);
     /* A notice that has been written again stays, for the next survey. */
     struct change done = catalog_delete(notice->key, notice->version);
     if (!survey.disturbed)
@@ -101,17 +112,14 @@ static uint64_t step(struct routine *routine, struct work *work)
             (void)catalog_commit(work, &gone, 1);
             continue;
         }
-        uint64_t start_us = work_now_us(work), survey_us = 0;
+        uint64_t rest_us = 0;
         uint64_t *rest_until_us = &surveyor->rest_until_us[table->id % RESTING_TABLES_MAX];
-        if (start_us < *rest_until_us || !table_is_settled(table, &cluster))
+        if (work_now_us(work) < *rest_until_us || !table_is_settled(table, &cluster))
             continue;
-        uint64_t factor =
-            table->settings.scheme.kind == SCHEME_RANGE ? RANGE_REST_FACTOR : CENSUS_REST_FACTOR;
         struct scope scope = {0};
         struct work inner = work_within(work, &scope);
-        enum status status =
-            work_return(work, &inner, measure(&inner, surveyor, *table, notice, &survey_us));
-        *rest_until_us = work_now_us(work) + (status == ST_OK ? factor : 1) * survey_us;
+        (void)work_return(work, &inner, measure(&inner, surveyor, *table, notice, &rest_us));
+        *rest_until_us = work_now_us(work) + rest_us;
     }
     return POLL_US;
 }

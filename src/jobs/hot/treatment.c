@@ -8,7 +8,10 @@
 
 enum {
     /* More than TICKS: by then, the samples from before the cheap remedy are gone. */
-    STUBBORN_TICKS = TICKS + 1
+    STUBBORN_TICKS = TICKS + 1,
+    /* Traffic that keeps turning to new keys is dealt afresh in every window, and one deal in a
+     * hundred is uneven beyond the allowance for chance. Two whole windows running are not. */
+    SLICE_TICKS = 2 * TICKS + 1
 };
 
 enum status range_beyond(struct work *work, const struct table *table,
@@ -30,12 +33,13 @@ enum status range_beyond(struct work *work, const struct table *table,
     return ST_OK;
 }
 
-static bool is_stubborn(struct watch *watch, bytes_t landmark)
+/* Counts another tick of trouble at `landmark`, and gives how many there have been. */
+static unsigned persist(struct watch *watch, bytes_t landmark)
 {
     uint64_t signature = range_signature((struct cleave_key_range){landmark, landmark});
     watch->stubborn_ticks = signature == watch->stubborn_signature ? watch->stubborn_ticks + 1 : 1;
     watch->stubborn_signature = signature;
-    return watch->stubborn_ticks >= STUBBORN_TICKS;
+    return watch->stubborn_ticks;
 }
 
 /* Leaves `out` empty while the key's earlier salt has yet to show whether it is enough. */
@@ -44,7 +48,7 @@ static enum status salt_for_key(struct work *work, struct watch *watch, const st
 {
     struct cleave_key_range key = diagnosis->range;
     if (remedies_salt_in(&load->table->remedies, key)) {
-        if (is_stubborn(watch, key.start))
+        if (persist(watch, key.start) >= STUBBORN_TICKS)
             *out = key;
         return ST_OK;
     }
@@ -63,12 +67,20 @@ static enum status salt_for_tail(struct work *work, struct watch *watch, const s
     struct cleave_key_range span = diagnosis->range;
     if (rising ? bytes_equal(span.end, CLEAVE_KEY_END) : span.start.size == 0)
         return range_beyond(work, load->table, span, rising, out);
-    if (is_stubborn(watch, rising ? span.end : span.start)) {
+    if (persist(watch, rising ? span.end : span.start) >= STUBBORN_TICKS) {
         *out = span;
         *(rising ? &out->start : &out->end) =
             cleave_key_prefix(diagnosis->trend.front, load->map.partition_parts);
     }
     return ST_OK;
+}
+
+static bool split_is_due(struct work *work, struct watch *watch, const struct load *load,
+                         const struct diagnosis *diagnosis)
+{
+    bytes_t busy = load->members.list[diagnosis->member].name;
+    return (!diagnosis->shift.hashed || persist(watch, busy) >= SLICE_TICKS) &&
+           !load->table->move && work_now_us(work) >= watch->splits_from_us;
 }
 
 enum status treat(struct work *work, struct watch *watch, const struct load *load,
@@ -79,15 +91,14 @@ enum status treat(struct work *work, struct watch *watch, const struct load *loa
         TRY(salt_for_key(work, watch, load, diagnosis, &salt.range));
     if (diagnosis->ailment == AILMENT_TAIL && remedies->salt_count < SALTS_MAX)
         TRY(salt_for_tail(work, watch, load, diagnosis, &salt.range));
-    if (diagnosis->ailment != AILMENT_KEY && diagnosis->ailment != AILMENT_TAIL)
+    if (diagnosis->ailment == AILMENT_NONE || diagnosis->ailment == AILMENT_UNTREATED)
         watch->stubborn_ticks -= watch->stubborn_ticks > 0;
     if (!range_empty(salt.range)) {
         remedies_salt(load->arena, remedies, salt);
         *done = diagnosis->ailment == AILMENT_KEY ? "salting a hot partition key"
                                                   : "salting a hot tail";
     }
-    if (diagnosis->ailment == AILMENT_SPREAD && !load->table->move &&
-        work_now_us(work) >= watch->splits_from_us) {
+    if (diagnosis->ailment == AILMENT_SPREAD && split_is_due(work, watch, load, diagnosis)) {
         remedies_shift(load->arena, remedies, diagnosis->shift);
         *done = diagnosis->shift.hashed ? "splitting a hot slice" : "splitting a hot range";
     }

@@ -17,7 +17,7 @@ struct watch {
     bool has_remedies;
     double uses; /* fading as the sketch does */
 
-    /* How many ticks running the same writes have outrun, or not suited, the cheapest remedy. */
+    /* How many ticks running the same trouble has waited for a remedy that moves many rows. */
     uint64_t stubborn_signature;
     unsigned stubborn_ticks;
     uint64_t splits_from_us;

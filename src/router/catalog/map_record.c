@@ -1,6 +1,7 @@
 #include "router/catalog/map_record.h"
 
 #include "base/base64.h"
+#include "router/catalog/fingerprint.h"
 #include "router/maps.h"
 
 static const char *const hashed_names[] = {
@@ -40,7 +41,7 @@ void layouts_put(struct buffer *out, const struct layout_list *list)
         json_put_text(out, "hashed", hashed_names[layout->hashed]);
         if (layout->function) {
             json_put_text(out, "function", layout->function->name);
-            json_put_unsigned(out, "fingerprint", cleave_hash_fingerprint(layout->function));
+            json_put_unsigned(out, "fingerprint", fingerprint_of(layout->function));
         }
         json_put_open(out, "slices", '[');
         for (size_t slice = 0; slice < layout->slice_count; slice++) {
@@ -89,7 +90,7 @@ static const struct cleave_layout *layout_read(struct record_reader *reader,
     struct cleave_layout *layout = ARENA_NEW(reader->arena, struct cleave_layout, 1);
     *layout = (struct cleave_layout){(enum cleave_hashed)GREATEST(hashed, 0),
                                      cleave_hash_find(json_text(function)), slices, count};
-    if (function && (!layout->function || cleave_hash_fingerprint(layout->function) !=
+    if (function && (!layout->function || fingerprint_of(layout->function) !=
                                               json_unsigned(json_get(json, "fingerprint"))))
         reader->fault = "this build lacks its hash function, or computes it differently";
     return layout;

@@ -36,6 +36,19 @@ static void uniform_load_triggers_nothing(void)
     EXPECT(rig_finding_count() == 0);
 }
 
+static void get_user_by_user(uint64_t number, struct use *use)
+{
+    *use = (struct use){.kind = HEAT_GET};
+    SET(use->partition, "user%" PRIu64 ".%" PRIu64, world.seed, number / 100);
+    SET(use->sort, PADDED, number);
+}
+
+static void a_pass_over_a_hashed_table_triggers_nothing(void)
+{
+    rig_open(4, 1, 2, "");
+    expect_no_remedy(get_user_by_user, 100);
+}
+
 static void get_few(uint64_t number, struct use *use)
 {
     *use = (struct use){.kind = HEAT_GET};
@@ -118,6 +131,7 @@ static void the_switch_stops_remedies_and_their_undoing(void)
 const struct test_case detection_cases[] = {
     CASE(every_key_with_one_percent_is_found_across_routers),
     CASE(uniform_load_triggers_nothing),
+    CASE(a_pass_over_a_hashed_table_triggers_nothing),
     CASE(imbalance_that_chance_explains_moves_nothing),
     CASE(background_work_triggers_nothing),
     CASE(a_burst_triggers_nothing),

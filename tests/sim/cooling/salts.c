@@ -105,7 +105,7 @@ static void a_tail_is_salted_and_only_recent_ranges_fan_out(void)
     EXPECT(finding_says(rig_finding("range", NULL), "remedy", "salted"));
     /* Written after the salt. */
     struct cleave_key_range narrow = {rig_partition("t0000024000").start,
-                                      rig_partition("t0000024200").start};
+                                      rig_partition("t0000024010").start};
     EXPECT(rig_fanout(narrow) == 8);
 
     rig_drive(write_timestamps, RATE, 18);

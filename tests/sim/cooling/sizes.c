@@ -46,7 +46,7 @@ static void expect_another_survey_to_change_nothing(void)
         catalog_put(rig.work, catalog_key(&rig.work->scope->arena, WRITTEN_KEY_PREFIX, table.id),
                     BYTES("{}"), VERSION_ANY);
     MUST(rig.work->scope, catalog_commit(rig.work, &notice, 1));
-    rig_idle(15);
+    rig_idle(40);
     EXPECT(rig_table().version == table.version);
     MUST(rig.work->scope, catalog_get(rig.work, &notice.row, 1));
     EXPECT(notice.row.version == VERSION_ABSENT);
@@ -100,7 +100,7 @@ static void emptied_ranges_merge_but_boundaries_that_were_asked_for_stay(void)
     measure();
     EXPECT(rig_table().map.span_count > 40);
     rig_fill(write_then_delete, ROWS - 20);
-    rig_idle(20);
+    rig_idle(40);
     struct table table = rig_table();
     EXPECT(rig_audit() == 20 && table.map.span_count == 2);
     EXPECT(bytes_equal(table.map.spans[1].start, rig_partition("0000000100").start));
@@ -111,7 +111,7 @@ static void a_table_that_grows_under_load_stays_even(void)
     rig_open(4, 2, 2, SMALL_RANGES);
     rig.item_size = 200;
     rig_drive(write_anywhere, 500, 30);
-    rig_idle(20);
+    rig_idle(40);
     struct sizes sizes = measure();
     EXPECT(sizes.skew < 1.12 && sizes.largest_range <= SPLIT_SIZE * 5 / 4);
     EXPECT(rig_table().rows_moved < rig_audit());

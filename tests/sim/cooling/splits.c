@@ -85,7 +85,7 @@ static void open_with_clique(void)
 static void a_hot_slice_is_split(void)
 {
     open_with_clique();
-    rig_drive(write_clique, RATE, 25);
+    rig_drive(write_clique, RATE, 35);
     expect_moves_to_stop(write_clique);
     EXPECT(rig_skew() < 1.5 && finding_says(rig_finding("slice", NULL), "remedy", "split"));
     EXPECT(rig_audit() == CLIQUE);
@@ -100,7 +100,7 @@ static enum status drain(struct work *work, struct cluster *cluster, void *shard
 static void a_shard_that_is_drained_gives_back_what_it_was_lent(void)
 {
     open_with_clique();
-    rig_drive(write_clique, RATE, 7);
+    rig_drive(write_clique, RATE, 15);
     rig_idle(0);
     struct table table = rig_table();
     EXPECT(table.remedies.shift_count > 0);

@@ -65,3 +65,5 @@ extern const struct command bench_command;
 extern const struct command hash_command;
 extern const struct command plan_command;
 extern const struct command sql_command;
+extern const struct command import_command;
+extern const struct command export_command;

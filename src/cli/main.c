@@ -7,7 +7,7 @@ static const struct command *const commands[] = {
     &serve_command,  &init_command,        &status_command,  &locate_command, &check_command,
     &shard_command,  &repartition_command, &move_command,    &hot_command,    &salt_command,
     &unsalt_command, &backup_command,      &restore_command, &bench_command,  &hash_command,
-    &plan_command,   &sql_command,
+    &plan_command,   &sql_command,         &import_command,  &export_command,
 };
 
 static void print_help(FILE *to)

@@ -13,6 +13,8 @@ const struct operation admin_operations[] = {
     {"ListMoves", admin_list_moves, RIGHT_ADMIN},
     {"ControlMoves", admin_control_moves, RIGHT_CLUSTER},
     {"CancelMoves", admin_cancel_moves, RIGHT_CLUSTER},
+    {"ImportItems", admin_import_items, RIGHT_WRITE},
+    {"ExportItems", admin_export_items, RIGHT_READ},
     {"BeginBackup", admin_begin_backup, RIGHT_CLUSTER},
     {"ReadBackup", admin_read_backup, RIGHT_CLUSTER},
     {"EndBackup", admin_end_backup, RIGHT_CLUSTER},

@@ -21,3 +21,5 @@ enum status admin_hot(struct api_call *call);
 enum status admin_set_cooling(struct api_call *call);
 enum status admin_salt(struct api_call *call);
 enum status admin_unsalt(struct api_call *call);
+enum status admin_import_items(struct api_call *call);
+enum status admin_export_items(struct api_call *call);

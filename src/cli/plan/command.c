@@ -1,11 +1,10 @@
 /* command.c - `cleave plan`: what each scheme would do with a sample of rows. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/size.h"
+#include "cli/bulk/output.h"
 #include "cli/plan/presets.h"
 #include "cli/plan/report.h"
 #include "cli/rows/files.h"
@@ -15,11 +14,7 @@ static enum status write_html(struct scope *scope, const struct report *report, 
 {
     struct page page = html_page(&scope->arena, "Cleave plan");
     report_write(report, &page);
-    FILE *file = fopen(path, "we");
-    bool written = file && fwrite(page.out.data, page.out.size, 1, file) == 1;
-    if (!file || fclose(file) != 0 || !written)
-        return fail(scope, ST_INVALID, "cannot write %s: %s", path, strerror(errno));
-    return ST_OK;
+    return output_write_file(scope, path, buffer_bytes(&page.out), false);
 }
 
 static enum status answer(struct scope *scope, const struct question *question, bool json,
@@ -27,7 +22,11 @@ static enum status answer(struct scope *scope, const struct question *question, 
 {
     struct arena *arena = &scope->arena;
     struct reading reading;
-    TRY(reading_take(scope, question, &reading));
+    struct files files;
+    TRY(files_open(scope, &question->input, &files));
+    if (html && files_include(&files, html))
+        return fail(scope, ST_INVALID, "--html would overwrite a file that is being read");
+    TRY(reading_take(scope, question, files, &reading));
     struct report report = {arena, question, &reading,
                             .candidates = ARENA_NEW(arena, struct findings, reading.study_count)};
     for (size_t i = 0; i < reading.study_count; i++)
@@ -43,22 +42,14 @@ static enum status answer(struct scope *scope, const struct question *question, 
     return html ? write_html(scope, &report, html) : ST_OK;
 }
 
-static bool same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 static enum status complete(struct scope *scope, struct question *question, const char *hash,
-                            const struct command_list *likes, const char *html)
+                            const struct command_list *likes)
 {
     const char *fault = rows_options_fault(&question->input);
     if (fault)
         return fail(scope, ST_INVALID, "%s", fault);
     if (question->keys.count == 0)
         return fail(scope, ST_INVALID, "name the partition key's column with --key");
-    if (html && same_file(html, question->input.path))
-        return fail(scope, ST_INVALID, "--html would overwrite the file that is being read");
     if (!(question->function = cleave_hash_find(bytes_of(hash))))
         return fail(scope, ST_INVALID,
                     "--hash takes a function that `cleave hash --help` lists, not '%s'", hash);
@@ -122,7 +113,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 
     struct scope scope = {0};
     enum exit_status status = EXIT_DONE;
-    if (complete(&scope, &question, hash, &likes, html) != ST_OK)
+    if (complete(&scope, &question, hash, &likes) != ST_OK)
         status = command_misused(command, "%s", scope.error);
     else if (answer(&scope, &question, json, html) != ST_OK)
         status = command_failed("%s", scope.error);

@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "cli/progress.h"
-#include "cli/rows/files.h"
 #include "cli/rows/key_columns.h"
 #include "cli/rows/text.h"
 
@@ -176,10 +175,10 @@ static enum status read_files(struct pass *pass)
     }
 }
 
-enum status reading_take(struct scope *scope, const struct question *question, struct reading *out)
+enum status reading_take(struct scope *scope, const struct question *question, struct files files,
+                         struct reading *out)
 {
-    struct pass pass = {question, arena_child(&scope->arena), .reading = out};
-    TRY(files_open(scope, &question->input, &pass.files));
+    struct pass pass = {question, arena_child(&scope->arena), out, .files = files};
     enum status status;
     do
         status = read_files(&pass);

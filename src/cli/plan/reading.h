@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/plan/study.h"
+#include "cli/rows/files.h"
 
 struct reading {
     struct study *studies; /* one for each candidate, finished */
@@ -12,4 +13,5 @@ struct reading {
 };
 
 /* The result lives in the scope. */
-enum status reading_take(struct scope *scope, const struct question *question, struct reading *out);
+enum status reading_take(struct scope *scope, const struct question *question, struct files files,
+                         struct reading *out);

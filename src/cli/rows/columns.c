@@ -20,6 +20,7 @@ struct evidence {
     size_t of_type[VALUE_M + 1];
     struct vote dates, numbers;
     size_t plain_numbers;
+    size_t local_numbers[2]; /* that are plain once a decimal_mark has been applied */
     int decimals;
     bool decimals_vary, trailing_zero;
     bool has_comma;
@@ -53,6 +54,8 @@ static void weigh_number(struct rows *rows, const struct column *column, bytes_t
         vote->doubt =
             reader_describe(rows, &rows->scope->arena, column, text,
                             "an ambiguous number: give --decimal point or --decimal comma");
+    evidence->local_numbers[DECIMAL_POINT] += as_point && numeral_plain_decimals(point) >= 0;
+    evidence->local_numbers[DECIMAL_COMMA] += as_comma && numeral_plain_decimals(comma) >= 0;
     evidence->has_comma |= memchr(text.data, ',', text.size) != NULL;
 
     int decimals = numeral_plain_decimals(text);
@@ -100,6 +103,17 @@ static void conclude(const struct rows *rows, struct evidence *evidence, struct 
     column->decimal_mark = decide(&evidence->numbers, rows->options.decimal, "comma");
     if (evidence->has_comma || !points_are_decimal)
         column->number_doubt = evidence->numbers.doubt;
+
+    /* Elsewhere than among semicolons, 1,5 may as well be a list. */
+    bool believable =
+        column->decimal_mark == DECIMAL_POINT || !points_are_decimal || rows->options.decimal;
+    bool local =
+        evidence->has_comma || column->number_doubt || column->decimal_mark == DECIMAL_COMMA;
+    column->has_local_numbers = rows->format == ROWS_DELIMITED && local && believable &&
+                                evidence->values > 0 &&
+                                evidence->local_numbers[column->decimal_mark] == evidence->values;
+    if (column->has_local_numbers)
+        column->type = VALUE_N;
 }
 
 size_t rows_column_count(const struct rows *rows)
@@ -131,6 +145,7 @@ enum status rows_column_at(struct rows *rows, size_t index, struct column **out)
 enum status rows_date_column(struct rows *rows, struct column **out)
 {
     *out = NULL;
+    TRY(reader_list_json_columns(rows));
     TRY(reader_rewind(rows));
     size_t first = rows->column_count;
     for (int row = 0; row < GLANCED_ROWS && reader_next_early(rows); row++) {
@@ -164,6 +179,7 @@ static enum status refuse_unknown(struct rows *rows, bytes_t name)
 
 enum status rows_column(struct rows *rows, bytes_t name, struct column **out)
 {
+    TRY(reader_list_json_columns(rows));
     bool (*const matchers[])(bytes_t, bytes_t) = {bytes_equal, text_names_match};
     for (size_t m = 0; m < COUNT_OF(matchers); m++) {
         size_t matches = 0, index = 0;

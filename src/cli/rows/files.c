@@ -4,6 +4,7 @@
 #include <glob.h>
 #include <libgen.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/json.h"
 #include "cli/rows/lines.h"
@@ -17,7 +18,8 @@ static enum status add_file(struct scope *scope, struct files *files, const char
     files->repeatable &= S_ISREG(about.st_mode);
     uint64_t size = S_ISREG(about.st_mode) ? (uint64_t)about.st_size : 0;
     *ARENA_PUSH(&scope->arena, files->list, files->count) =
-        (struct input_file){path, size, about.st_mtime, listed_rows};
+        (struct input_file){path, size, about.st_ino,
+                            about.st_mtim.tv_sec * 1000000000 + about.st_mtim.tv_nsec, listed_rows};
     files->size += size;
     return ST_OK;
 }
@@ -106,6 +108,21 @@ enum status files_next(struct files *files)
         status = rows_open(files->scope, &files->options, &files->rows);
     } while (status == ST_CONDITION_FAILED && files->list[files->opened - 1].listed_rows <= 0);
     return status;
+}
+
+bool files_include(const struct files *files, const char *path)
+{
+    struct stat wanted, about;
+    if (stat(path, &wanted) != 0)
+        return false;
+    for (const struct input_file *file = files->list; file < files->list + files->count; file++) {
+        int failed =
+            strcmp(file->path, "-") == 0 ? fstat(STDIN_FILENO, &about) : stat(file->path, &about);
+        if (!failed && S_ISREG(about.st_mode) && about.st_dev == wanted.st_dev &&
+            about.st_ino == wanted.st_ino)
+            return true;
+    }
+    return false;
 }
 
 const char *files_name(const struct files *files)

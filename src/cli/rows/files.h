@@ -8,8 +8,8 @@
 
 struct input_file {
     const char *path;
-    uint64_t size;
-    int64_t modified_s;
+    uint64_t size, inode;
+    int64_t modified_ns;
     int64_t listed_rows; /* as an export's manifest has it, or -1 */
 };
 
@@ -29,6 +29,9 @@ enum status files_open(struct scope *scope, const struct rows_options *options, 
 
 /* Opens the next file. An export's empty files are passed over. */
 enum status files_next(struct files *files);
+
+/* Whether `path` is one of the files. */
+bool files_include(const struct files *files, const char *path);
 
 /* The name, for messages, of the file that is being read. */
 const char *files_name(const struct files *files);

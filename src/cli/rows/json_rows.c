@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/json_write.h"
+#include "cleave/number.h"
 #include "cli/rows/text.h"
 #include "item/value_json.h"
 
@@ -14,11 +15,13 @@ static bool is_typed(const struct json *value)
            value_type_named(value->children->name) != VALUE_NONE;
 }
 
-static const struct json *exported_item(const struct json *root)
+/* Whether it is an item in DynamoDB's JSON. Plain JSON never looks so, since a key is a scalar. */
+static bool is_item(const struct json *object)
 {
-    const struct json *item = json_get(root, "Item");
-    return item && item->type == JSON_OBJECT && item->count > 0 && is_typed(item->children) ? item
-                                                                                            : NULL;
+    bool typed = object && object->type == JSON_OBJECT && object->count > 0;
+    for (size_t i = 0; typed && i < object->count; i++)
+        typed = is_typed(&object->children[i]);
+    return typed;
 }
 
 static size_t measure(const struct json *value, bool typed)
@@ -35,6 +38,63 @@ static size_t measure(const struct json *value, bool typed)
     return size;
 }
 
+static size_t skip_string(bytes_t text, size_t at)
+{
+    for (at++; at < text.size && text.data[at] != '"';)
+        at += text.data[at] == '\\' ? 2 : 1;
+    return at + 1;
+}
+
+/* Lists the line's numbers in `rows->numbers`, and gives it back with 0 in their place. */
+static bytes_t lift_numbers(struct rows *rows, bytes_t line)
+{
+    struct arena *arena = &rows->row_scope->arena;
+    char *copy = (char *)arena_copy(arena, line).data;
+    size_t count = 0;
+    for (size_t at = 0; at < line.size;) {
+        bool starts = text_is_digit(copy[at]) || copy[at] == '-';
+        bytes_t number = {line.data + at, starts ? strspn(copy + at, "0123456789+-.eE") : 0};
+        if (starts) {
+            *ARENA_PUSH(arena, rows->numbers, count) = number;
+            struct cleave_decimal decimal;
+            if (cleave_decimal_parse(number, &decimal) != CLEAVE_NUMBER_SYNTAX)
+                *(char *)memset(copy + at, ' ', number.size) = '0';
+        }
+        at = copy[at] == '"' ? skip_string(line, at) : at + GREATEST(number.size, 1);
+    }
+    return (bytes_t){copy, line.size};
+}
+
+/* Gives each number its index in `rows->numbers`. Returns the next index. */
+static int64_t number_leaves(struct json *value, int64_t next)
+{
+    if (value->type == JSON_INTEGER)
+        value->integer = next++;
+    for (size_t i = 0; i < value->count; i++)
+        next = number_leaves((struct json *)&value->children[i], next);
+    return next;
+}
+
+static bool has_real(const struct json *value)
+{
+    bool found = value->type == JSON_REAL;
+    for (size_t i = 0; i < value->count && !found; i++)
+        found = has_real(&value->children[i]);
+    return found;
+}
+
+/* The parser rounds to a double, and refuses integers past 64 bits; DynamoDB keeps 38 digits. */
+static enum status parse_line(struct rows *rows, bytes_t line, const struct json **out)
+{
+    rows->numbers = NULL;
+    enum status status = json_parse(rows->row_scope, line, out);
+    if (status == ST_OK && !(rows->exact && rows->format == ROWS_JSON_LINES && has_real(*out)))
+        return ST_OK;
+    TRY(json_parse(rows->row_scope, lift_numbers(rows, line), out));
+    number_leaves((struct json *)*out, 0);
+    return ST_OK;
+}
+
 enum status reader_next_json(struct rows *rows)
 {
     struct line line;
@@ -45,31 +105,40 @@ enum status reader_next_json(struct rows *rows)
     } while (text_trim(line.text).size == 0);
     rows->row.line = line.number;
     const struct json *root;
-    TRY(reader_locate(rows, json_parse(rows->row_scope, line.text, &root)));
-    bool typed = rows->format == ROWS_DYNAMODB;
-    rows->object = typed ? exported_item(root) : root;
-    if (!rows->object || root->type != JSON_OBJECT)
-        return fail(rows->scope, ST_MALFORMED, "line %" PRIu64 " is not %s", line.number,
-                    typed ? "an exported item, as the first line is" : "a JSON object");
+    if (parse_line(rows, line.text, &root) != ST_OK)
+        return reader_locate(rows, ST_MALFORMED);
+    rows->object = rows->wrapped ? json_get(root, "Item") : root;
+    if (!rows->object || rows->object->type != JSON_OBJECT)
+        return reader_locate(
+            rows, fail(rows->row_scope, ST_MALFORMED, "this is not %s",
+                       rows->wrapped ? "an exported item, as the first line is" : "a JSON object"));
     for (size_t i = 0; i < rows->object->count; i++) {
         const struct json *member = &rows->object->children[i];
-        rows->row.size += member->name.size + measure(member, typed);
+        rows->row.size += member->name.size + measure(member, rows->format == ROWS_DYNAMODB);
     }
+    return ST_OK;
+}
+
+enum status reader_open_json(struct rows *rows)
+{
+    rows->format = ROWS_JSON_LINES;
+    TRY(reader_rewind(rows));
+    if (reader_next_json(rows) != ST_OK)
+        return fail(rows->scope, ST_INVALID,
+                    "%s (each row must be one object on a line of its own)", rows->scope->error);
+    if (is_item(json_get(rows->object, "Keys")) && json_get(rows->object, "Metadata"))
+        return fail(rows->scope, ST_UNSUPPORTED, "this is an incremental export; make a full one");
+    rows->wrapped = is_item(json_get(rows->object, "Item"));
+    if (rows->wrapped || is_item(rows->object))
+        rows->format = ROWS_DYNAMODB;
     return ST_OK;
 }
 
 enum status reader_list_json_columns(struct rows *rows)
 {
+    if (rows->columns)
+        return ST_OK;
     struct arena *arena = &rows->scope->arena;
-    rows->format = ROWS_JSON_LINES;
-    TRY(reader_rewind(rows));
-    enum status status = reader_next_json(rows);
-    if (status != ST_OK)
-        return fail(rows->scope, status, "%s (each row must be one object on a line of its own)",
-                    rows->scope->error);
-    if (exported_item(rows->object))
-        rows->format = ROWS_DYNAMODB;
-
     TRY(reader_rewind(rows));
     struct hash_table seen = {0};
     while (reader_next_early(rows)) {
@@ -86,8 +155,11 @@ enum status reader_list_json_columns(struct rows *rows)
     return ST_OK;
 }
 
-static bytes_t number_text(struct arena *arena, const struct json *value)
+static bytes_t number_text(struct rows *rows, const struct json *value)
 {
+    struct arena *arena = &rows->row_scope->arena;
+    if (rows->numbers)
+        return rows->numbers[value->integer];
     if (value->type == JSON_REAL) {
         /* The fewest digits that give the same double back. */
         for (int digits = 15;; digits++) {
@@ -101,7 +173,7 @@ static bytes_t number_text(struct arena *arena, const struct json *value)
     return bytes_of_number((uint64_t)value->integer, arena_alloc(arena, DECIMAL_DIGITS_MAX));
 }
 
-static struct cell plain_cell(struct arena *arena, const struct json *value)
+static struct cell plain_cell(struct rows *rows, const struct json *value)
 {
     switch (value->type) {
     case JSON_STRING:
@@ -115,7 +187,7 @@ static struct cell plain_cell(struct arena *arena, const struct json *value)
     case JSON_OBJECT:
         return (struct cell){VALUE_M, BYTES("{…}")};
     default:
-        return (struct cell){VALUE_N, number_text(arena, value)};
+        return (struct cell){VALUE_N, number_text(rows, value)};
     }
 }
 
@@ -130,7 +202,7 @@ struct cell reader_json_cell(struct rows *rows, bytes_t name)
     if (!value)
         return (struct cell){VALUE_NONE, BYTES("")};
     bool typed = rows->format == ROWS_DYNAMODB && is_typed(value);
-    struct cell cell = plain_cell(&rows->row_scope->arena, typed ? value->children : value);
+    struct cell cell = plain_cell(rows, typed ? value->children : value);
     if (typed)
         cell.type = value_type_named(value->children->name);
     if (cell.type == VALUE_NULL || cell.text.size == 0)
@@ -138,28 +210,28 @@ struct cell reader_json_cell(struct rows *rows, bytes_t name)
     return cell;
 }
 
-static void write_typed(struct buffer *out, const struct json *value);
+static void write_typed(struct rows *rows, struct buffer *out, const struct json *value);
 
-static void write_parts(struct buffer *out, const struct json *whole)
+static void write_parts(struct rows *rows, struct buffer *out, const struct json *whole)
 {
     bool named = whole->type == JSON_OBJECT;
     json_open(out, named ? '{' : '[');
     for (size_t i = 0; i < whole->count; i++) {
         if (named)
             json_write_name(out, whole->children[i].name);
-        write_typed(out, &whole->children[i]);
+        write_typed(rows, out, &whole->children[i]);
     }
     json_close(out, named ? '}' : ']');
 }
 
 /* Plain JSON as DynamoDB's, so that one reader applies an item's rules to both. */
-static void write_typed(struct buffer *out, const struct json *value)
+static void write_typed(struct rows *rows, struct buffer *out, const struct json *value)
 {
-    struct cell cell = plain_cell(out->arena, value);
+    struct cell cell = plain_cell(rows, value);
     json_open(out, '{');
     json_write_name(out, bytes_of(value_type_name(cell.type)));
     if (cell.type == VALUE_L || cell.type == VALUE_M)
-        write_parts(out, value);
+        write_parts(rows, out, value);
     else if (cell.type == VALUE_NULL || cell.type == VALUE_BOOL)
         json_write_boolean(out, cell.type == VALUE_NULL || value->boolean);
     else
@@ -172,7 +244,7 @@ enum status reader_json_item(struct rows *rows, struct item *out)
     const struct json *typed = rows->object;
     if (rows->format == ROWS_JSON_LINES) {
         struct buffer text = {.arena = &rows->row_scope->arena};
-        write_parts(&text, rows->object);
+        write_parts(rows, &text, rows->object);
         TRY(reader_locate(rows, json_parse(rows->row_scope, buffer_bytes(&text), &typed)));
     }
     return reader_locate(rows, item_from_json(rows->row_scope, typed, out));

@@ -32,6 +32,24 @@ static enum status find_one(struct rows *rows, bytes_t name, struct column **out
     return ST_OK;
 }
 
+enum status key_columns_declare(struct scope *scope, struct rows *rows, const char *text)
+{
+    /* A comma ends a declaration only after a type, so names may hold commas. */
+    for (bytes_t part = {text, 0};; part.size++) {
+        char next = part.data[part.size];
+        bytes_t name = part;
+        if ((next == ',' || next == 0) && take_type(&name) != VALUE_NONE) {
+            struct column *column;
+            TRY(find_one(rows, part, &column));
+            if (next == 0)
+                return ST_OK;
+            return key_columns_declare(scope, rows, part.data + part.size + 1);
+        }
+        if (next == 0)
+            return fail(scope, ST_INVALID, "'%s' should end in :S, :N or :B", text);
+    }
+}
+
 static bool is_among(const struct column *column, struct column *const *columns, size_t count)
 {
     while (count > 0 && columns[count - 1] != column)

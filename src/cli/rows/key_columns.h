@@ -16,6 +16,9 @@ enum status key_columns_find(struct scope *scope, struct rows *rows, const char 
 enum status key_columns_schema(struct scope *scope, struct arena *arena, struct rows *rows,
                                const char *partition, const char *sort, struct key_schema *out);
 
+/* Gives columns the types in "COLUMN:TYPE,…". */
+enum status key_columns_declare(struct scope *scope, struct rows *rows, const char *text);
+
 /* Finds the columns of `schema`, and gives them its types. */
 enum status key_columns_bind(struct rows *rows, const struct key_schema *schema,
                              struct column *columns[KEY_ATTRIBUTES_MAX]);

@@ -51,7 +51,7 @@ static enum status fill(struct lines *lines)
     if (error == Z_ERRNO)
         return fail(lines->scope, ST_INVALID, "%s", strerror(errno));
     if (error != Z_OK)
-        return fail(lines->scope, ST_MALFORMED, "the gzip data is %s",
+        return fail(lines->scope, ST_DAMAGED, "the gzip data is %s",
                     error == Z_BUF_ERROR ? "cut short" : "damaged");
     lines->size += (size_t)size;
     lines->ended = size < READ_SIZE;
@@ -137,12 +137,18 @@ enum status lines_next(struct lines *lines, struct line *out)
         return ST_OK;
     }
     lines->number++;
-    TRY(check_encoding(lines, text));
+    enum status status = check_encoding(lines, text);
     lines->at += text.size + (end != NULL);
+    TRY(status);
     while (text.size > 0 && text.data[text.size - 1] == '\r')
         text.size--;
     *out = (struct line){text, lines->number};
     return ST_OK;
+}
+
+uint64_t lines_number(const struct lines *lines)
+{
+    return lines->number;
 }
 
 void lines_rewind(struct lines *lines)

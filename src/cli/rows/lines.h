@@ -17,7 +17,11 @@ struct line {
 /* "-" is standard input. The file closes with the scope, which also takes every error. */
 enum status lines_open(struct scope *scope, const char *path, struct lines **out);
 
+/* After ST_MALFORMED, which is about one line, the next call goes on. */
 enum status lines_next(struct lines *lines, struct line *out);
+
+/* Of the latest line. */
+uint64_t lines_number(const struct lines *lines);
 
 /* Every line is kept, so that even a pipe can be rewound, until lines_stream is called. */
 void lines_rewind(struct lines *lines);

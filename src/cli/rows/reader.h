@@ -22,6 +22,9 @@ struct rows {
     struct row row;
     struct scope *row_scope;
     const struct json *object; /* the row's attributes, in JSON */
+    bool wrapped;              /* each is the member "Item" of its line */
+    bool exact;                /* numbers must keep every digit */
+    bytes_t *numbers;          /* as the line spells them, if that was looked at */
 };
 
 /* A value as the file gives it. Delimited text has no types, so all of it is S. */
@@ -35,11 +38,13 @@ struct cell reader_cell(struct rows *rows, const struct column *column);
 /* Goes back to the first row. Only before rows_start. */
 enum status reader_rewind(struct rows *rows);
 
-/* Reads on through the first rows, from which columns are judged; false after them. A fault ends
- * them early, since it will be met again. */
+/* Reads on through the first rows, from which columns are judged; false after them. Faults are
+ * passed over, since they will be met again. */
 bool reader_next_early(struct rows *rows);
 
 enum status reader_next_json(struct rows *rows);
+enum status reader_open_json(struct rows *rows);
+/* Does nothing if there are columns already. */
 enum status reader_list_json_columns(struct rows *rows);
 struct cell reader_json_cell(struct rows *rows, bytes_t name);
 enum status reader_json_item(struct rows *rows, struct item *out);

@@ -74,18 +74,19 @@ static enum status parse_quoted(struct records *records, struct line line)
     records->count = records->filled = records->size = records->unquoted.size = 0;
     for (size_t size = 0;; size += line.text.size + 1) {
         if (!line.text.data || size > LINE_SIZE_MAX)
-            return fail(records->scope, ST_MALFORMED,
+            return fail(records->scope, ST_INVALID,
                         "line %" PRIu64 " opens a quote that is never closed", records->line);
         bool fed = feed(records, line.text);
         records->complete = false;
         if (!fed || !feed(records, BYTES("\n")))
-            return fail(records->scope, ST_MALFORMED,
+            return fail(records->scope, size == 0 ? ST_MALFORMED : ST_INVALID,
                         "line %" PRIu64 " has a stray or unclosed quote; inside a quoted field, "
                         "write a quote as \"\"",
                         records->line);
         if (records->complete)
             break;
-        TRY(lines_next(records->lines, &line));
+        enum status status = lines_next(records->lines, &line);
+        TRY(status == ST_MALFORMED ? ST_INVALID : status);
     }
     const char *at = buffer_bytes(&records->unquoted).data;
     for (size_t i = 0; i < records->count && i < RECORD_FIELDS_MAX; i++) {

@@ -28,7 +28,8 @@ struct records {
 
 struct records *records_open(struct scope *scope, struct lines *lines);
 
-/* Skips records that have nothing in them. */
+/* Skips records that have nothing in them. After ST_MALFORMED the next call goes on; a fault inside
+ * a record of several lines leaves its end unknown, and is ST_INVALID. */
 enum status records_next(struct records *records);
 
 /* Finds the delimiter, unless one is set, and reads up to the header: past any title above it.

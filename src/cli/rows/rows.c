@@ -1,7 +1,6 @@
 #include "cli/rows/reader.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "cli/rows/text.h"
 
@@ -20,11 +19,6 @@ const char *rows_options_fault(const struct rows_options *options)
     return NULL;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return bytes_compare((*(struct column *const *)a)->name, (*(struct column *const *)b)->name);
-}
-
 /* Columns that have no name are left out. */
 static enum status read_header(struct rows *rows, char delimiter)
 {
@@ -35,15 +29,13 @@ static enum status read_header(struct rows *rows, char delimiter)
     rows->header_line = records->line;
     rows->header_width = records->count;
     rows->columns = ARENA_NEW(arena, struct column, records->filled);
-    rows->by_name = ARENA_NEW(arena, struct column *, records->filled);
     for (size_t i = 0; i < records->count; i++) {
         if (records->fields[i].size == 0)
             continue;
-        struct column *column = &rows->columns[rows->column_count];
-        *column = (struct column){arena_copy(arena, records->fields[i]), VALUE_S, .index = i};
-        rows->by_name[rows->column_count++] = column;
+        bytes_t name = arena_copy(arena, text_unguarded(records->fields[i]));
+        rows->columns[rows->column_count++] =
+            (struct column){name, VALUE_S, .attribute = name, .index = i};
     }
-    qsort(rows->by_name, rows->column_count, sizeof *rows->by_name, by_name);
     return ST_OK;
 }
 
@@ -74,7 +66,7 @@ enum status rows_open(struct scope *scope, const struct rows_options *options, s
         return fail(scope, ST_MALFORMED,
                     "this is a JSON list; give one object a line, as `jq -c '.[]'` does");
     if (line.text.data[0] == '{')
-        return reader_list_json_columns(rows);
+        return reader_open_json(rows);
     /* Excel's way to name the delimiter. */
     bool named = line.text.size == 5 && bytes_has_prefix(line.text, BYTES("sep="));
     return read_header(rows, named ? line.text.data[4] : 0);
@@ -104,8 +96,11 @@ enum status reader_rewind(struct rows *rows)
 bool reader_next_early(struct rows *rows)
 {
     struct row row;
-    return lines_kept(rows->lines) < EARLY_SIZE_MAX && rows_next(rows, &row) == ST_OK &&
-           row.line > 0 && row.line <= EARLY_LINES;
+    enum status status = ST_MALFORMED;
+    while (status == ST_MALFORMED && lines_kept(rows->lines) < EARLY_SIZE_MAX &&
+           lines_number(rows->lines) < EARLY_LINES)
+        status = rows_next(rows, &row);
+    return status == ST_OK && row.line > 0;
 }
 
 enum status rows_start(struct rows *rows)
@@ -124,9 +119,11 @@ static enum status check_width(const struct rows *rows)
         count--;
     if (count <= rows->header_width && count > rows->columns[rows->column_count - 1].index)
         return ST_OK;
-    return fail(rows->scope, ST_MALFORMED,
-                "line %" PRIu64 " has %zu field%s, but the header on line %" PRIu64 " has %zu",
-                records->line, count, count == 1 ? "" : "s", rows->header_line, rows->header_width);
+    rows->scope->error = arena_printf(
+        &rows->row_scope->arena,
+        "line %" PRIu64 " has %zu field%s, but the header on line %" PRIu64 " has %zu",
+        records->line, count, count == 1 ? "" : "s", rows->header_line, rows->header_width);
+    return ST_MALFORMED;
 }
 
 /* Files that were joined together repeat their header. */
@@ -161,9 +158,12 @@ enum status rows_next(struct rows *rows, struct row *out)
     if (rows->row_scope->arena.blocks)
         arena_free(&rows->row_scope->arena);
     rows->row = (struct row){0};
-    TRY(rows->format == ROWS_DELIMITED ? next_record(rows) : reader_next_json(rows));
+    enum status status =
+        rows->format == ROWS_DELIMITED ? next_record(rows) : reader_next_json(rows);
+    if (status == ST_MALFORMED)
+        rows->row.line = lines_number(rows->lines);
     *out = rows->row;
-    return ST_OK;
+    return status;
 }
 
 struct cell reader_cell(struct rows *rows, const struct column *column)
@@ -171,15 +171,16 @@ struct cell reader_cell(struct rows *rows, const struct column *column)
     if (rows->format != ROWS_DELIMITED)
         return reader_json_cell(rows, column->name);
     bytes_t text = rows->records->fields[column->index];
-    return (struct cell){text.size > 0 ? VALUE_S : VALUE_NONE, text};
+    return (struct cell){text.size > 0 ? VALUE_S : VALUE_NONE, text_unguarded(text)};
 }
 
 enum status reader_locate(struct rows *rows, enum status status)
 {
     if (status == ST_OK)
         return ST_OK;
-    return fail(rows->scope, status, "line %" PRIu64 ": %s", rows->row.line,
-                rows->row_scope->error);
+    rows->scope->error = arena_printf(&rows->row_scope->arena, "line %" PRIu64 ": %s",
+                                      rows->row.line, rows->row_scope->error);
+    return status;
 }
 
 const char *reader_describe(struct rows *rows, struct arena *arena, const struct column *column,

@@ -29,7 +29,9 @@ struct column {
     /* S, N or B. A caller may change it before rows_start, and then sets `declared`. */
     enum value_type type;
     bool declared;
+    bytes_t attribute; /* its name in items; a caller may change that too */
     bool has_dates;
+    bool has_local_numbers; /* such as 1,234.5 or 1.234,5 */
     enum date_order date_order;
     enum decimal_mark decimal_mark;
     /* Set if its dates, or its numbers, can be read two ways. Using them is then this error. */
@@ -57,7 +59,7 @@ enum rows_format rows_format(const struct rows *rows);
 /* The fraction that has been read; 0 for a pipe. */
 double rows_progress(const struct rows *rows);
 
-/* Those of the header, or of the first JSON rows. */
+/* Those of delimited text. */
 size_t rows_column_count(const struct rows *rows);
 enum status rows_column_at(struct rows *rows, size_t index, struct column **out);
 
@@ -68,6 +70,9 @@ enum status rows_date_column(struct rows *rows, struct column **out);
 enum status rows_column(struct rows *rows, bytes_t name, struct column **out);
 
 enum status rows_start(struct rows *rows);
+
+/* ST_MALFORMED is for one broken row: `out` has its line, and the next call goes on after it. An
+ * error about one row lasts only until the next. */
 enum status rows_next(struct rows *rows, struct row *out);
 
 /* The rest read the latest row. What they give is valid until the next, and what is missing, null
@@ -83,5 +88,9 @@ enum status rows_number(struct rows *rows, const struct column *column, double *
  * Text that is no date is an error if `strict`, and otherwise missing. */
 enum status rows_time(struct rows *rows, const struct column *column, bool strict, double *out);
 
-/* The whole row. Columns of delimited text that were never asked for are strings. */
+/* Call it before rows_start, if rows_item will be. Fails if no row could be an item. */
+enum status rows_check_items(struct rows *rows);
+
+/* The whole row. A cell that is no number, in a column that only seemed to hold them, is a string.
+ */
 enum status rows_item(struct rows *rows, struct item *out);

@@ -9,6 +9,7 @@
 
 enum {
     PRINTABLE_CHARACTERS_MAX = 80,
+    MESSAGE_CHARACTERS_MAX = 400,
     NO_BREAK_SPACE = 0xa0,
     BYTE_ORDER_MARK = 0xfeff
 };
@@ -64,10 +65,10 @@ static bool is_control(uint32_t code)
     return code < ' ' || (code >= 0x7f && code < NO_BREAK_SPACE) || reorders;
 }
 
-const char *text_printable(struct arena *arena, bytes_t text)
+static const char *make_printable(struct arena *arena, bytes_t text, size_t characters_max)
 {
     struct buffer out = {.arena = arena};
-    for (size_t count = 0; text.size > 0 && count < PRINTABLE_CHARACTERS_MAX; count++) {
+    for (size_t count = 0; text.size > 0 && count < characters_max; count++) {
         const char *start = text.data;
         uint32_t code = take_character(&text);
         if (code == '\n')
@@ -80,6 +81,23 @@ const char *text_printable(struct arena *arena, bytes_t text)
     if (text.size > 0)
         buffer_append(&out, BYTES("…"));
     return buffer_text(&out);
+}
+
+const char *text_printable(struct arena *arena, bytes_t text)
+{
+    return make_printable(arena, text, PRINTABLE_CHARACTERS_MAX);
+}
+
+const char *text_message(struct arena *arena, bytes_t text)
+{
+    return make_printable(arena, text, MESSAGE_CHARACTERS_MAX);
+}
+
+bool text_is_like_formula(bytes_t text)
+{
+    while (text.size > 0 && (text.data[0] == '\'' || text.data[0] == ' '))
+        text = bytes_skip(text, 1);
+    return text.size > 0 && text.data[0] && strchr("=+-@\t\r\n", text.data[0]);
 }
 
 size_t text_width(bytes_t text)

@@ -24,5 +24,17 @@ bool text_names_match(bytes_t a, bytes_t b);
  * is cut short. */
 const char *text_printable(struct arena *arena, bytes_t text);
 
+/* The same, for a whole message that may quote such text. */
+const char *text_message(struct arena *arena, bytes_t text);
+
+/* Whether a spreadsheet might run this cell, once any leading apostrophes are gone. An export puts
+ * one more apostrophe before such a cell, and reading takes one off. */
+bool text_is_like_formula(bytes_t text);
+
+static inline bytes_t text_unguarded(bytes_t cell)
+{
+    return bytes_skip(cell, cell.size > 1 && cell.data[0] == '\'' && text_is_like_formula(cell));
+}
+
 /* How many of a terminal's columns printable text takes. */
 size_t text_width(bytes_t text);

@@ -10,7 +10,7 @@
 static enum status refuse(struct rows *rows, enum status status, const struct column *column,
                           bytes_t text, const char *problem)
 {
-    rows->scope->error = reader_describe(rows, &rows->scope->arena, column, text, problem);
+    rows->scope->error = reader_describe(rows, &rows->row_scope->arena, column, text, problem);
     return status;
 }
 
@@ -41,6 +41,12 @@ static enum status read_date(struct rows *rows, const struct column *column, byt
                       : "but dates are being read month first (--dates mdy)");
 }
 
+static bool spells_dates(const struct rows *rows, const struct column *column)
+{
+    return rows->format == ROWS_DELIMITED && column->type == VALUE_S && column->has_dates &&
+           !column->declared;
+}
+
 static enum status spell_date(struct rows *rows, const struct column *column, bytes_t *text)
 {
     struct date date;
@@ -58,19 +64,20 @@ enum status rows_value(struct rows *rows, const struct column *column, struct va
         return ST_OK;
     if (!value_type_ordered(cell.type))
         return refuse(rows, ST_INVALID, column, cell.text, "not a string, a number or binary");
-    bool delimited = rows->format == ROWS_DELIMITED;
     if (column->type == VALUE_S) {
-        if (delimited && column->has_dates && !column->declared)
+        if (spells_dates(rows, column))
             TRY(spell_date(rows, column, &cell.text));
         *out = (struct value){VALUE_S, cell.text};
         return ST_OK;
     }
     char room[NUMERAL_TEXT_MAX];
     if (column->type == VALUE_N && cell.type != VALUE_N) {
-        if (!column->declared && (!delimited || numeral_plain_decimals(cell.text) < 0))
+        bool local = column->declared || column->has_local_numbers;
+        if (local && read_numeral(rows, column, cell, room, &cell.text) != ST_OK)
+            return column->declared || column->number_doubt ? ST_INVALID : ST_CONFLICT;
+        if (!column->declared &&
+            (rows->format != ROWS_DELIMITED || numeral_plain_decimals(cell.text) < 0))
             return refuse(rows, ST_CONFLICT, column, cell.text, "but earlier rows hold numbers");
-        if (column->declared || column->number_doubt || column->decimal_mark != DECIMAL_POINT)
-            TRY(read_numeral(rows, column, cell, room, &cell.text));
     }
     return reader_locate(rows, value_from_text(rows->row_scope, column->type, cell.text, out));
 }
@@ -113,20 +120,54 @@ enum status rows_time(struct rows *rows, const struct column *column, bool stric
     return status == ST_NOT_FOUND ? ST_OK : status;
 }
 
+static int by_attribute(const void *a, const void *b)
+{
+    return bytes_compare((*(struct column *const *)a)->attribute,
+                         (*(struct column *const *)b)->attribute);
+}
+
+enum status rows_check_items(struct rows *rows)
+{
+    struct scope *scope = rows->scope;
+    rows->exact = true;
+    if (rows->format != ROWS_DELIMITED)
+        return ST_OK;
+    struct column **sorted = rows->by_name =
+        ARENA_NEW(&scope->arena, struct column *, rows->column_count);
+    for (size_t i = 0; i < rows->column_count; i++)
+        sorted[i] = &rows->columns[i];
+    qsort(sorted, rows->column_count, sizeof *sorted, by_attribute);
+    for (size_t i = 0; i < rows->column_count; i++) {
+        const struct column *column = sorted[i];
+        const char *doubt = column->type == VALUE_N      ? column->number_doubt
+                            : spells_dates(rows, column) ? column->date_doubt
+                                                         : NULL;
+        if (doubt)
+            return fail(scope, ST_INVALID, "%s", doubt);
+        if (i > 0 && bytes_equal(column->attribute, sorted[i - 1]->attribute))
+            return fail(scope, ST_INVALID, "two columns are called \"%s\"; rename one",
+                        text_printable(&scope->arena, column->name));
+        TRY(item_check_name(scope, column->attribute));
+    }
+    return ST_OK;
+}
+
 enum status rows_item(struct rows *rows, struct item *out)
 {
     if (rows->format != ROWS_DELIMITED)
         return reader_json_item(rows, out);
     struct buffer attributes = {.arena = &rows->row_scope->arena};
+    buffer_reserve(&attributes, rows->row.size + 4 * rows->column_count);
     for (size_t i = 0; i < rows->column_count; i++) {
-        struct column *column = rows->by_name[i];
-        if (i > 0 && bytes_equal(column->name, rows->by_name[i - 1]->name))
-            return fail(rows->scope, ST_INVALID, "two columns are called \"%s\"; rename one",
-                        text_printable(&rows->scope->arena, column->name));
+        const struct column *column = rows->by_name[i];
         struct value value;
-        TRY(rows_value(rows, column, &value));
+        enum status status = rows_value(rows, column, &value);
+        if (status == ST_CONFLICT)
+            value = (struct value){VALUE_S, reader_cell(rows, column).text};
+        else
+            TRY(status);
         if (value.type != VALUE_NONE)
-            value_append_entry(&attributes, column->name, value);
+            value_append_entry(&attributes, column->attribute, value);
     }
     *out = item_of(buffer_bytes(&attributes));
     return ST_OK;

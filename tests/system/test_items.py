@@ -279,3 +279,24 @@ def test_racing_updates_of_a_new_item_all_count(server, row):
         )
         assert [response.status for response in responses] == [200] * 8
         assert server.get(row.table, key) == key | {f"a{i}": N(1) for i in range(8)}
+
+
+def test_a_broken_rule_is_counted_once_as_a_validation_error(row):
+    for parameters, message in (
+        (
+            {"ConditionExpression": ""},
+            "Invalid ConditionExpression: The expression can not be empty;",
+        ),
+        (
+            {"ExpressionAttributeValues": {":v": N(1)}},
+            "ExpressionAttributeValues can only be specified when using expressions",
+        ),
+        (
+            {"Expected": {"a": {"Exists": False}}, "ConditionalOperator": "XOR"},
+            "Value 'XOR' at 'conditionalOperator' failed to satisfy constraint: "
+            "Member must satisfy enum value set: [OR, AND]",
+        ),
+    ):
+        with refusal(INVALID) as errors:
+            row.call("DeleteItem", **parameters)
+        assert errors[0].message == f"1 validation error detected: {message}"

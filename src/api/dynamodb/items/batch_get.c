@@ -8,6 +8,8 @@
 #include "item/value_json.h"
 #include "router/items.h"
 
+#define TOO_FEW "Member must have length greater than or equal to 1"
+
 enum {
     BATCH_KEYS_MAX = 100,
     BATCH_SIZE_MAX = 16 * 1024 * 1024 /* of the items in one reply */
@@ -37,8 +39,7 @@ static void check_shape(const struct param *tables, size_t index, struct reads *
         checks_refuse_at(tables->checks,
                          arena_printf(&tables->checks->scope->arena,
                                       "RequestItems.%.*s.member.Keys", BYTES_ARG(entry.json->name)),
-                         count ? "Member must have length less than or equal to 100"
-                               : "Member must have length greater than or equal to 1");
+                         count ? "Member must have length less than or equal to 100" : TOO_FEW);
         return;
     }
     for (size_t i = 0; i < count; i++)
@@ -139,12 +140,12 @@ enum status batch_get_item(struct api_call *call)
     struct checks checks = {.scope = scope};
     struct param request = param_root(&checks, call->request);
     struct capacity capacity = capacity_read(&request);
-    struct param tables = param_get(&request, "RequestItems", JSON_OBJECT);
+    struct param tables = param_need(&request, "RequestItems", JSON_OBJECT);
     size_t count = json_count(tables.json), room = BATCH_SIZE_MAX;
     param_length(&tables, 0, BATCH_KEYS_MAX);
+    if (tables.json && count == 0)
+        checks_refuse_at(&checks, "RequestItems", TOO_FEW);
     TRY(checks_verdict(&checks));
-    if (count == 0)
-        return fail(scope, ST_INVALID, "The requestItems parameter is required for BatchGetItem");
 
     const bytes_t *names;
     struct reads *all = ARENA_NEW(&scope->arena, struct reads, count);

@@ -34,6 +34,23 @@ static void put_returned(struct api_call *call, const struct write *write, enum 
     }
 }
 
+static enum status read_rules(struct scope *scope, const struct json *request,
+                              enum returned returned, struct write *write)
+{
+    if (write->kind != WRITE_UPDATE && returned != RETURN_NONE && returned != RETURN_ALL_OLD)
+        return fail(scope, ST_INVALID, "ReturnValues can only be ALL_OLD or NONE");
+    return write_read_expressions(scope, request, write);
+}
+
+/* For these three operations alone, DynamoDB counts a broken rule as it counts constraints. */
+static enum status as_one_fault(struct scope *scope, enum status status)
+{
+    bytes_t count = BYTES("1 validation error detected: ");
+    if (status != ST_INVALID || bytes_has_prefix(bytes_of(scope->error), count))
+        return status;
+    return fail(scope, status, "%s%s", count.data, scope->error);
+}
+
 static enum status write_one(struct api_call *call, enum write_kind kind)
 {
     struct scope *scope = call->work->scope;
@@ -47,13 +64,11 @@ static enum status write_one(struct api_call *call, enum write_kind kind)
     bool reports_failure = write_reports_failure(&request);
     (void)param_need(&request, write_attributes_member(kind), JSON_OBJECT);
     TRY(checks_verdict(&checks));
-    if (kind != WRITE_UPDATE && returned != RETURN_NONE && returned != RETURN_ALL_OLD)
-        return fail(scope, ST_INVALID, "ReturnValues can only be ALL_OLD or NONE");
 
     struct write write = {.kind = kind};
     write.wants_before = returned != RETURN_NONE || capacity_wanted(&receipt.capacity);
     TRY(write_read_attributes(scope, call->request, &write));
-    TRY(write_read_expressions(scope, call->request, &write));
+    TRY(as_one_fault(scope, read_rules(scope, call->request, returned, &write)));
 
     const struct table *table;
     TRY(table_named(call, name, &table));

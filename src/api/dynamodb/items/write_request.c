@@ -10,12 +10,14 @@ static const struct expression_members conditional_members = {
     .legacy = {"Expected", "ConditionalOperator"},
     .expressions = {"ConditionExpression"},
     .valued = {"ConditionExpression"},
+    .terse = true,
 };
 
 static const struct expression_members update_members = {
     .legacy = {"AttributeUpdates", "Expected", "ConditionalOperator"},
     .expressions = {"UpdateExpression", "ConditionExpression"},
     .valued = {"UpdateExpression", "ConditionExpression"},
+    .terse = true,
 };
 
 enum status write_check_size(struct scope *scope, const struct write *write)

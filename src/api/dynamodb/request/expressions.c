@@ -23,13 +23,15 @@ static const char *list_present(struct arena *arena, const struct json *object,
     return buffer_text(&list);
 }
 
-static enum status refuse_idle_values(struct scope *scope, const char *const *valued)
+static enum status refuse_idle_values(struct scope *scope, const struct expression_members *members)
 {
-    return fail(scope, ST_INVALID,
-                "ExpressionAttributeValues can only be specified when using expressions: %s%s%s "
-                "%s null",
-                valued[0], valued[1] ? " and " : "", valued[1] ? valued[1] : "",
-                valued[1] ? "are" : "is");
+    const char *rule = "ExpressionAttributeValues can only be specified when using expressions";
+    const char *const *valued = members->valued;
+    if (members->terse)
+        return fail(scope, ST_INVALID, "%s", rule);
+    if (!valued[1])
+        return fail(scope, ST_INVALID, "%s: %s is null", rule, valued[0]);
+    return fail(scope, ST_INVALID, "%s: %s and %s are null", rule, valued[0], valued[1]);
 }
 
 enum status expressions_refuse_mixture(struct scope *scope, const char *legacy,
@@ -63,7 +65,7 @@ enum status expressions_begin(struct scope *scope, const struct json *object,
         return fail(scope, ST_INVALID,
                     "ExpressionAttributeNames can only be specified when using expressions");
     if (values && !has_any(object, members->valued))
-        return refuse_idle_values(scope, members->valued);
+        return refuse_idle_values(scope, members);
     return any ? placeholders_read(scope, names, values, &out->placeholders) : ST_OK;
 }
 

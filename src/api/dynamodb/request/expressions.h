@@ -10,6 +10,7 @@ struct expression_members {
     const char *expressions[4];
     /* Those that may use ExpressionAttributeValues. With none, that member is ignored. */
     const char *valued[3];
+    bool terse; /* the message for values without an expression does not name those */
 };
 
 struct expressions {

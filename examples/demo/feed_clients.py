@@ -60,7 +60,7 @@ class Feeds:
             AttributeDefinitions=[{"AttributeName": n, "AttributeType": t} for n, t, _ in key],
             KeySchema=[{"AttributeName": name, "KeyType": role} for name, _, role in key],
             BillingMode="PAY_PER_REQUEST",
-            Tags=[{"Key": "cleave:split-bytes", "Value": str(2 << 20)}],
+            Tags=[{"Key": "cleave:split-bytes", "Value": str(1 << 20)}],
         )
 
     def _new_post(self) -> dict[str, Any]:

@@ -43,6 +43,7 @@ def reads(table):
         ("BatchExecuteStatement", {"Statements": statements}),
         ("ExecuteTransaction", {"TransactStatements": statements}),
         ("Cleave_1.DescribeMap", {"table": table}),
+        ("Cleave_1.ExportItems", {"table": table}),
     ]
 
 
@@ -80,7 +81,8 @@ def writes(table):
 # These name no table, or are tested by themselves below.
 OTHERS = {"ListTables", "DescribeLimits", "DescribeEndpoints", "ListBackups", "ListExports"}
 OTHERS |= {"ListImports", "ListGlobalTables", "ListContributorInsights"}
-OPEN_TO_READERS = {"Overview", "DescribeMap", "Hot"}
+OPEN_TO_READERS = {"Overview", "DescribeMap", "Hot", "ExportItems"}
+OPEN_TO = {"reader": OPEN_TO_READERS, "writer": OPEN_TO_READERS | {"ImportItems"}}
 
 
 @pytest.fixture(scope="module")
@@ -210,7 +212,7 @@ def admin_operations():
 
 @pytest.mark.parametrize("name", ["writer", "reader"])
 def test_commands_need_an_admin_key(keyed, name):
-    for operation in set(admin_operations()) - OPEN_TO_READERS:
+    for operation in set(admin_operations()) - OPEN_TO[name]:
         assert Signer(keyed, name).outcome(f"Cleave_1.{operation}") == DENIED, operation
 
 

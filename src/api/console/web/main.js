@@ -1,7 +1,7 @@
 // Polls the router, and keeps the page in step with it.
 
 import { Refusal, admin, canSign, useKey } from "./api.js";
-import { MapFigure, heatColour } from "./map.js";
+import { MapFigure, SALTED, heatColour } from "./map.js";
 import { schemeText, showHot, showMoves, showShards } from "./panels.js";
 import { suggestQuery } from "./query.js";
 import { byId, counted, element, fill, number, shardColour, size, styled } from "./view.js";
@@ -56,12 +56,14 @@ function heatOf({ heat }) {
   return { bands: heat.bands, rates, hottest: Math.max(0, ...rates.values()) };
 }
 
-function showLegend({ shard_names: names, transit }, heat) {
+function showLegend({ shard_names: names, map, transit }, heat) {
   const entry = (background, text) => element("span", "", styled(element("span", "swatch"), { background }), text);
   let entries = Object.entries(names).map(([id, name]) => entry(shardColour(id), name));
   if (heat?.hottest > 0)
     entries = [0, 0.1, 0.5, 1].map((part) => entry(heatColour(part), `${number(part * heat.hottest)} a second`));
   else if (heat) entries = [element("span", "quiet", "The table has had no traffic in the last few seconds.")];
+  if (map.layouts.some(({ hashed }) => hashed === SALTED))
+    entries.push(element("span", "", element("span", "swatch salted"), "salted"));
   if (transit) entries.push(element("span", "", element("span", "swatch transit"), "in transit"));
   fill(byId("legend"), entries);
 }

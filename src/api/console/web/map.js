@@ -2,6 +2,7 @@
 
 import { element, fill, keyLabel, number, percent, shardColour, styled } from "./view.js";
 
+export const SALTED = "whole key";
 const POSITIONS = 2 ** 32;
 const LABEL_WIDTH = 110;
 const HEAT_STOPS = [[232, 236, 242], [253, 208, 110], [238, 110, 48], [150, 18, 40]];
@@ -95,6 +96,7 @@ export class MapFigure {
       const box = { left, width: Math.round((index + 1) * step) - left - (step > 6 ? 1 : 0), height };
       if (this.heat) this.drawHeat(pen, column, box);
       this.drawSlices(pen, column, box);
+      if (column.hashed === SALTED) drawDots(pen, box);
       if (column.inTransit) drawHatching(pen, box);
     });
     this.drawTicks(step);
@@ -137,6 +139,12 @@ export class MapFigure {
     });
     fill(this.ticks, ticks);
   }
+}
+
+function drawDots(pen, box) {
+  pen.fillStyle = "#fff8";
+  for (let x = 3; x + 2 <= box.width; x += 8)
+    for (let y = 3; y < box.height; y += 8) pen.fillRect(box.left + x, y, 2, 2);
 }
 
 function drawHatching(pen, box) {

@@ -43,11 +43,9 @@ async function execute(text, token) {
     const request = { Statement: text, CleaveExtensions: true, NextToken: token };
     const { reply, headers } = await call("DynamoDB_20120810.ExecuteStatement", request);
     const items = reply.Items ?? [];
-    byId("cost").textContent = [
-      `${counted(Number(headers.get("x-cleave-shards")), "shard")} asked`,
-      `${counted(Number(headers.get("x-cleave-rows-read")), "row")} read`,
-      `${Math.round(performance.now() - started)} ms`,
-    ].join(" · ");
+    const [shards, rows] = ["shards", "rows-read"].map((name) => Number(headers.get(`x-cleave-${name}`)));
+    const cost = shards > 0 ? [`${counted(shards, "shard")} asked`, `${counted(rows, "row")} read`] : [];
+    byId("cost").textContent = [...cost, `${Math.round(performance.now() - started)} ms`].join(" · ");
     showPage(text, items, reply.NextToken);
   } catch (error) {
     byId("cost").textContent = "";

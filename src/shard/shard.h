@@ -63,6 +63,7 @@ struct shard_scan {
     enum scan_detail detail;
     size_t row_limit;  /* at least 1 */
     size_t size_limit; /* it stops after the row that reaches this */
+    bool shared; /* others are scanning the same rows, so it may stop where their batches did */
     /* Results. */
     struct row *rows;
     size_t count;

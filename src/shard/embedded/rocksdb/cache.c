@@ -11,6 +11,7 @@ void cache_init(struct cache *cache)
 void cache_destroy(struct cache *cache)
 {
     cache_resize(cache, 0, 0);
+    hash_table_clear(&cache->runs.by_start, NULL);
     for (size_t i = 0; i < ROW_STRIPES; i++)
         hash_table_clear(&cache->stripes[i].rows, NULL);
 }

@@ -27,7 +27,8 @@ struct row_stripe {
 /* Runs: disjoint key ranges, each with all its rows. A write evicts the run that it falls in. */
 struct run_cache {
     struct shelf shelf;
-    void *tree; /* search.h's */
+    void *tree;                 /* search.h's */
+    struct hash_table by_start; /* most scans that repeat start where they did before */
 };
 
 struct cache {

@@ -12,6 +12,7 @@ enum {
 /* Never changed, so a scan's results can point into it. Its bytes follow `rows`. */
 struct run {
     struct cleave_key_range range;
+    struct hash_entry entry;
     struct shelved shelved;
     atomic_uint references;
     uint64_t generation;
@@ -50,6 +51,12 @@ static struct run *find(struct run_cache *runs, const void *probe, comparison_fn
     return found ? *found : NULL;
 }
 
+static struct run *find_holding(struct run_cache *runs, bytes_t key)
+{
+    struct hash_entry *entry = hash_table_find(&runs->by_start, key);
+    return entry ? CONTAINER_OF(entry, struct run, entry) : find(runs, &key, compare_with_key);
+}
+
 static void release(void *argument)
 {
     struct run *run = argument;
@@ -60,6 +67,7 @@ static void release(void *argument)
 static void evict(struct run_cache *runs, struct run *run)
 {
     tdelete(run, &runs->tree, compare_overlapping);
+    hash_table_remove(&runs->by_start, &run->entry);
     shelf_remove(&runs->shelf, &run->shelved);
     release(run);
 }
@@ -99,6 +107,8 @@ static bool scan_run(const struct run *run, struct cleave_key_range range, struc
 
     bool covered = scan->reverse ? bytes_compare(run->range.start, range.start) <= 0
                                  : bytes_compare(run->range.end, range.end) >= 0;
+    /* Stopping at the run's end lines up long scans that run together, so they share later runs. */
+    scan->more |= !covered && scan->count > 0 && scan->shared;
     if (!covered && !scan->more) {
         *page = page_begin(scan, page->arena);
         return false;
@@ -120,7 +130,7 @@ bool run_cache_scan(struct cache *cache, uint64_t generation, struct cleave_key_
     struct run_cache *runs = &cache->runs;
     pthread_mutex_lock(&runs->shelf.lock);
     struct run *run = page->scan->reverse ? find(runs, &range.end, compare_with_end)
-                                          : find(runs, &range.start, compare_with_key);
+                                          : find_holding(runs, range.start);
     bool usable = run && run->generation <= generation;
     if (usable) {
         run->shelved.used = true;
@@ -194,6 +204,7 @@ void run_cache_offer(struct cache *cache, uint64_t generation, struct cleave_key
     for (struct run *old; (old = find(runs, run, compare_overlapping));)
         evict(runs, old);
     if (generation == cache->generation && tsearch(run, &runs->tree, compare_overlapping)) {
+        hash_table_add(&runs->by_start, &run->entry, run->range.start);
         shelf_add(&runs->shelf, &run->shelved, size + RUN_OVERHEAD);
         evict_excess(runs);
     } else {

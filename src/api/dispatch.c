@@ -88,9 +88,10 @@ struct api_outcome api_dispatch(struct work *work, const struct api_request *req
                                   .operation = operation ? operation->name : NULL};
     outcome.status =
         operation ? run(&call, operation, request->body) : refuse_target(&call, request->target);
-    if (outcome.status == ST_OK)
+    outcome.binary = call.binary;
+    if (outcome.status == ST_OK && !call.binary)
         json_close(reply, '}');
-    else
+    else if (outcome.status != ST_OK)
         outcome.http_status =
             api_error_write(reply, (struct api_error){outcome.status, work->scope->error,
                                                       call.error_name, call.error_members});

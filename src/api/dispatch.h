@@ -12,6 +12,7 @@ struct api_request {
 struct api_outcome {
     unsigned http_status;
     enum status status;
+    bool binary;           /* the reply is not JSON */
     const char *operation; /* its name, which is static; NULL if it is unknown */
 };
 

@@ -10,6 +10,7 @@ struct api_call {
     const struct json *request; /* an object */
     struct buffer *reply;       /* inside an open object: the operation writes the members */
     bytes_t host;               /* the name by which the client reached this router */
+    bool binary; /* set by an operation that has replaced the whole reply with other bytes */
 
     /* An operation that fails may set these. */
     const char *error_name; /* DynamoDB's, if it is not the usual one for the status */

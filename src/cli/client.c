@@ -194,8 +194,8 @@ enum status client_explain_refusal(struct scope *scope, long http_status, bytes_
     return fail(scope, status_of_refusal(http_status, type), "%.*s", BYTES_ARG(message));
 }
 
-enum status client_call(struct scope *scope, struct client *client, const char *target,
-                        bytes_t body, const struct json **reply)
+enum status client_call_raw(struct scope *scope, struct client *client, const char *target,
+                            bytes_t body, bytes_t *reply)
 {
     const char *url = client->endpoint.url;
     struct buffer text = {.arena = &scope->arena};
@@ -211,7 +211,17 @@ enum status client_call(struct scope *scope, struct client *client, const char *
     curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &http_status);
     if (http_status != 200)
         return client_explain_refusal(scope, http_status, buffer_bytes(&text));
-    if (json_parse(scope, buffer_bytes(&text), reply) != ST_OK)
-        return fail(scope, ST_UNAVAILABLE, "%s did not answer in JSON, as DynamoDB does", url);
+    *reply = buffer_bytes(&text);
+    return ST_OK;
+}
+
+enum status client_call(struct scope *scope, struct client *client, const char *target,
+                        bytes_t body, const struct json **reply)
+{
+    bytes_t text;
+    TRY(client_call_raw(scope, client, target, body, &text));
+    if (json_parse(scope, text, reply) != ST_OK)
+        return fail(scope, ST_UNAVAILABLE, "%s did not answer in JSON, as DynamoDB does",
+                    client->endpoint.url);
     return ST_OK;
 }

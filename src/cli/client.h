@@ -46,5 +46,9 @@ void client_set_timeout(struct client *client, long timeout_ms);
 enum status client_call(struct scope *scope, struct client *client, const char *target,
                         bytes_t body, const struct json **reply);
 
+/* The same, for a reply that is not JSON. */
+enum status client_call_raw(struct scope *scope, struct client *client, const char *target,
+                            bytes_t body, bytes_t *reply);
+
 /* Turns a reply whose HTTP status is not 200 into a failure, as client_call does. */
 enum status client_explain_refusal(struct scope *scope, long http_status, bytes_t body);

@@ -35,12 +35,9 @@ enum status admin_begin_backup(struct api_call *call)
 
 enum status admin_read_backup(struct api_call *call)
 {
-    struct backup_block block;
-    TRY(backup_read(call->work, number_of(call, "id"), number_of(call, "block"), &block));
-    json_put_unsigned(call->reply, "table", block.table);
-    json_put_unsigned(call->reply, "row_count", block.row_count);
-    json_write_name(call->reply, BYTES("rows"));
-    json_write_base64(call->reply, block.rows);
+    call->reply->size = 0;
+    TRY(backup_read(call->work, number_of(call, "id"), number_of(call, "block"), call->reply));
+    call->binary = true;
     return ST_OK;
 }
 

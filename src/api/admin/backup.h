@@ -4,6 +4,7 @@
 #include "api/operation.h"
 
 enum status admin_begin_backup(struct api_call *call);
+/* Its reply is not JSON, which would double the cost of a backup. */
 enum status admin_read_backup(struct api_call *call);
 enum status admin_end_backup(struct api_call *call);
 

@@ -52,7 +52,7 @@ static void answer_api(struct work *work, struct http_request *request,
         return;
     struct api_outcome outcome = api_dispatch(work, &call, &response->body);
     response->status = outcome.http_status;
-    response->content_type = HTTP_API_CONTENT_TYPE;
+    response->content_type = outcome.binary ? "application/octet-stream" : HTTP_API_CONTENT_TYPE;
     response->record =
         (struct request_record){outcome.operation, outcome.status, .cost = work->cost};
     /* The other failures' messages may quote items. */

@@ -1,6 +1,7 @@
-#include "base/base64.h"
+#include "api/admin/admin.h"
 #include "cli/backup/transfer.h"
 #include "router/backup/block.h"
+#include "router/packing.h"
 
 struct backing_up {
     struct transfer transfer;
@@ -12,22 +13,26 @@ struct backing_up {
 static enum status copy_block(struct transfer *transfer, struct scope *scope, bool *done)
 {
     struct backing_up *backup = CONTAINER_OF(transfer, struct backing_up, transfer);
-    struct buffer request = transfer_request(transfer, scope), block = {.arena = &scope->arena};
-    const struct json *reply;
+    struct buffer request = transfer_request(transfer, scope);
     json_put_unsigned(&request, "block", backup->blocks++);
-    TRY(transfer_call(transfer, scope, "ReadBackup", &request, &reply));
-    uint64_t table = number_at(reply, "table");
-    *done = table == backup->table_count;
-    if (table > backup->table_count || !base64_decode(&block, json_text(json_get(reply, "rows"))) ||
-        block.size > BLOCK_SIZE_MAX)
-        return fail(scope, ST_DAMAGED, "the router sent a block that cannot be read");
-    if (*done || block.size == 0)
+    json_close(&request, '}');
+    struct unpacker reply = {0};
+    TRY(client_call_raw(scope, transfer->remote.client, ADMIN_TARGET_PREFIX "ReadBackup",
+                        buffer_bytes(&request), &reply.rest));
+    *done = reply.rest.size == 0;
+    if (*done)
         return ST_OK;
-    backup->rows_by_table[table] += number_at(reply, "row_count");
-    transfer->rows += number_at(reply, "row_count");
+    uint64_t table = unpack_number(&reply);
+    struct row *rows;
+    size_t count;
+    if (reply.damaged || table >= backup->table_count || reply.rest.size > BLOCK_SIZE_MAX ||
+        block_read(scope, reply.rest, &rows, &count) != ST_OK)
+        return fail(scope, ST_DAMAGED, "the router sent a block that cannot be read");
+    backup->rows_by_table[table] += count;
+    transfer->rows += count;
     progress_update(&transfer->progress, transfer->rows, 0);
-    return archive_append(scope, transfer->archive,
-                          (struct frame){(uint32_t)table, buffer_bytes(&block)});
+    struct frame frame = {(uint32_t)table, reply.rest};
+    return count ? archive_append(scope, transfer->archive, frame) : ST_OK;
 }
 
 static bytes_t list_tables(struct backing_up *backup, const struct json *tables)
@@ -52,7 +57,7 @@ static enum status back_up(struct backing_up *backup, const char *path)
     const struct json *start, *tables;
     transfer_catch_signals();
     TRY(archive_create(scope, path, &transfer->archive));
-    TRY(transfer_call(transfer, scope, "BeginBackup", NULL, &start));
+    TRY(remote_call(&transfer->remote, "BeginBackup", NULL, &start));
     transfer->id = number_at(start, "id");
     if (number_at(start, "format") != BACKUP_FORMAT)
         return fail(scope, ST_UNSUPPORTED,

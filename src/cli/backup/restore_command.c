@@ -42,7 +42,7 @@ static enum status insist(struct transfer *transfer, struct scope *scope, const 
 {
     for (unsigned attempt = 1;; attempt++) {
         const struct json *reply;
-        enum status status = transfer_call(transfer, scope, operation, request, &reply);
+        enum status status = remote_call_in(&transfer->remote, scope, operation, request, &reply);
         if (status != ST_UNAVAILABLE || attempt == ATTEMPTS_MAX)
             return status;
         sleep(1);
@@ -69,7 +69,7 @@ static enum status send_backup(struct transfer *transfer, struct scope *scope)
     struct buffer request = remote_object(&transfer->remote);
     json_put_unsigned(&request, "format", BACKUP_FORMAT);
     transfer_catch_signals();
-    TRY(transfer_call(transfer, scope, "BeginRestore", &request, &reply));
+    TRY(remote_call_in(&transfer->remote, scope, "BeginRestore", &request, &reply));
     transfer->id = number_at(reply, "id");
     FOR_EACH_JSON(table, tables) {
         request = transfer_request(transfer, scope);

@@ -29,20 +29,12 @@ struct buffer transfer_request(const struct transfer *transfer, struct scope *sc
     return request;
 }
 
-enum status transfer_call(struct transfer *transfer, struct scope *scope, const char *operation,
-                          const struct buffer *request, const struct json **reply)
-{
-    if (interrupted)
-        return fail(scope, ST_BUSY, "interrupted");
-    return remote_call_in(&transfer->remote, scope, operation, request, reply);
-}
-
 enum status transfer_repeat(struct transfer *transfer, transfer_step *step)
 {
     enum status status = ST_OK;
     for (bool done = false; status == ST_OK && !done;) {
         struct scope scope = {0};
-        status = step(transfer, &scope, &done);
+        status = interrupted ? fail(&scope, ST_BUSY, "interrupted") : step(transfer, &scope, &done);
         if (status != ST_OK)
             scope_explain(&transfer->remote.scope, "%s", scope.error);
         arena_free(&scope.arena);

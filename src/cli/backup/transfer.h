@@ -13,14 +13,11 @@ struct transfer {
     uint64_t rows;
 };
 
-/* From now on, the first SIGINT or SIGTERM only makes transfer_call fail. */
+/* From now on, the first SIGINT or SIGTERM only makes transfer_repeat fail. */
 void transfer_catch_signals(void);
 
 /* An open request that holds the id. */
 struct buffer transfer_request(const struct transfer *transfer, struct scope *scope);
-
-enum status transfer_call(struct transfer *transfer, struct scope *scope, const char *operation,
-                          const struct buffer *request, const struct json **reply);
 
 /* Runs `step`, with a fresh scope each time, until it fails or is done. */
 typedef enum status transfer_step(struct transfer *transfer, struct scope *scope, bool *done);

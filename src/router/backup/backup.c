@@ -7,6 +7,7 @@
 #include "router/backup/cut.h"
 #include "router/backup/restore.h"
 #include "router/maps.h"
+#include "router/packing.h"
 
 enum {
     BACKUPS_MAX = 8 /* on one router */
@@ -123,7 +124,7 @@ enum status backup_begin(struct work *work, struct backup_start *out)
     return put_down(work, backup, open_backup(work, backup, out), false);
 }
 
-static enum status read_block(struct work *work, struct backup *backup, struct backup_block *out)
+static enum status read_block(struct work *work, struct backup *backup, struct buffer *out)
 {
     struct arena *arena = &work->scope->arena;
     const struct table *table = &backup->tables[backup->table];
@@ -134,15 +135,12 @@ static enum status read_block(struct work *work, struct backup *backup, struct b
         page_of((struct cleave_key_range){buffer_bytes(&backup->key), KEY_RANGE_ALL.end});
     TRY(cut_scan(work, backup->cut, shard, table->id, &scan));
 
-    struct buffer block = {.arena = arena};
-    buffer_reserve(&block, scan.size + scan.count * BLOCK_ROW_OVERHEAD_MAX);
+    pack_number(out, backup->table);
+    buffer_reserve(out, scan.size + scan.count * BLOCK_ROW_OVERHEAD_MAX);
     for (size_t i = 0; i < scan.count; i++) {
-        if (cleave_map_route(&table->map, scan.rows[i].key) == shard) {
-            block_add(&block, &scan.rows[i]);
-            out->row_count++;
-        }
+        if (cleave_map_route(&table->map, scan.rows[i].key) == shard)
+            block_add(out, &scan.rows[i]);
     }
-    out->rows = buffer_bytes(&block);
 
     backup->number++;
     buffer_set(&backup->key, scan.more ? key_successor(arena, scan.last_key) : BYTES(""));
@@ -159,14 +157,13 @@ static struct backup *find_idle(struct router *router, uint64_t id)
     return backup && backup->expiry.slot ? backup : NULL;
 }
 
-enum status backup_read(struct work *work, uint64_t id, uint64_t number, struct backup_block *out)
+enum status backup_read(struct work *work, uint64_t id, uint64_t number, struct buffer *out)
 {
     struct backup *backup = find_idle(work->router, id);
     if (!backup || backup->number != number)
         return fail(work->scope, ST_NOT_FOUND,
                     "The backup has ended: it needs one unbroken connection to one router");
     timer_stop(work->router->loop, &backup->expiry);
-    *out = (struct backup_block){.table = backup->table, .rows = BYTES("")};
     bool done = backup->table == backup->table_count;
     return put_down(work, backup, done ? ST_OK : read_block(work, backup, out), done);
 }

@@ -27,15 +27,12 @@ struct backup_start {
 
 enum status backup_begin(struct work *work, struct backup_start *out);
 
-struct backup_block {
-    size_t table; /* its place among the tables; their count once all is given */
-    size_t row_count;
-    bytes_t rows; /* block.h's, and perhaps empty */
-};
-
-/* Blocks are numbered from 0, and read once each, in order. The last read, or one that fails, ends
+/* Writes the place of a table among the tables (8 bytes, big-endian), and then a block of its rows,
+ * which may be empty. Once all is given, it writes nothing.
+ *
+ * Blocks are numbered from 0, and read once each, in order. The last read, or one that fails, ends
  * the backup. */
-enum status backup_read(struct work *work, uint64_t id, uint64_t number, struct backup_block *out);
+enum status backup_read(struct work *work, uint64_t id, uint64_t number, struct buffer *out);
 
 /* Does nothing if there is no such backup. */
 void backup_end(struct router *router, uint64_t id);

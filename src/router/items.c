@@ -102,8 +102,11 @@ static enum status try_batch(struct work *work, const struct table *table, struc
         reads = must_read(table, writer->write);
     if (reads)
         TRY(edits_read(work, &edit, 1));
+    /* The read may be from before these writes began, so it answers them only once it is checked.
+     */
+    bool joined_late = reads && write_queue_gather(work->router->node->write_queues, leader);
     combine(work, leader, &edit);
-    return edit_is_idle(&edit) ? ST_OK : edits_commit_each(work, &edit, 1);
+    return edit_is_idle(&edit) && !joined_late ? ST_OK : edits_commit_each(work, &edit, 1);
 }
 
 /* A follower's results must outlast the other writers' scopes. */
@@ -127,8 +130,12 @@ static void hand_back(const struct work *work, const struct table *table, struct
 
 static void lead(struct work *work, const struct table *table, struct writer *leader)
 {
+    struct turn_wait turn = {.name = leader->entry.key};
+    turn_await(work, &turn);
     enum status status = try_batch(work, table, leader);
-    for (unsigned attempt = 0; status == ST_CONFLICT && work_back_off(work, attempt); attempt++) {
+    for (unsigned attempt = 0;
+         status == ST_CONFLICT && work_back_off(work, turn.ticket.size ? 0 : attempt); attempt++) {
+        turn_await(work, &turn);
         struct work again = work_try(work);
         status = try_batch(&again, table, leader);
         if (status == ST_CONFLICT)
@@ -136,6 +143,7 @@ static void lead(struct work *work, const struct table *table, struct writer *le
         else
             work_keep(work, &again, status);
     }
+    turn_end(work, &turn);
     if (status == ST_CONFLICT)
         status = fail(work->scope, ST_BUSY, "Other routers kept changing the item");
     for (struct writer *writer = leader; writer; writer = writer->next) {

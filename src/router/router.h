@@ -4,6 +4,7 @@
 #include "base/hash_table.h"
 #include "router/heat/heat.h"
 #include "router/heat/shared_reads.h"
+#include "router/heat/turns.h"
 #include "router/node.h"
 #include "router/routine.h"
 
@@ -29,6 +30,7 @@ struct router {
     float run_lengths[64]; /* by table id: a hint that sizes the batches of merges */
     struct heat_sampler sampler;
     struct shared_reads reads;
+    struct turns turns;
     struct backup *backups; /* that it is serving */
 };
 

@@ -60,15 +60,20 @@ static void wake(const struct writer *leader, struct writer *writer)
         loop_post(loop, &writer->waking);
 }
 
-/* Moves the front of the leader's queue to its batch. The stripe is locked. */
-static void take_batch(struct writer *leader)
+bool write_queue_gather(struct write_queues *queues, struct writer *leader)
 {
     struct writer *last = leader;
-    leader->next = leader->waiting;
-    for (size_t size = 1; last->next && size < BATCH_MAX; size++)
+    size_t size = 1;
+    for (; last->next; size++)
+        last = last->next;
+    struct stripe *stripe = lock_stripe(queues, leader->entry.key);
+    bool grows = leader->waiting && size < BATCH_MAX;
+    for (last->next = leader->waiting; last->next && size < BATCH_MAX; size++)
         last = last->next;
     leader->waiting = last->next;
     last->next = NULL;
+    pthread_mutex_unlock(&stripe->lock);
+    return grows;
 }
 
 bool write_queue_join(struct write_queues *queues, struct writer *writer, bytes_t key)
@@ -90,9 +95,8 @@ bool write_queue_join(struct write_queues *queues, struct writer *writer, bytes_
         task_park(writer->work->task);
     if (!writer->leads)
         return false;
-    stripe = lock_stripe(queues, key);
-    take_batch(writer);
-    pthread_mutex_unlock(&stripe->lock);
+    writer->next = NULL;
+    write_queue_gather(queues, writer);
     return true;
 }
 

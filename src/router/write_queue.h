@@ -30,4 +30,7 @@ void write_queues_free(struct write_queues *queues);
  * and those that follow by `next`, whose tasks wait until write_queue_release. */
 bool write_queue_join(struct write_queues *queues, struct writer *writer, bytes_t key);
 
+/* Adds those who have queued since to the leader's batch, if it has room. Says whether it grew. */
+bool write_queue_gather(struct write_queues *queues, struct writer *leader);
+
 void write_queue_release(struct write_queues *queues, struct writer *leader);

@@ -6,7 +6,7 @@
 int main(int argc, char **argv)
 {
     static const struct test_case *const groups[] = {salt_cases, split_cases, detection_cases,
-                                                     size_cases, read_cases};
+                                                     size_cases, read_cases,  counter_cases};
     uint64_t first, count;
     if (argc < 3 || argc > 4 || !bytes_to_number(bytes_of(argv[1]), INT64_MAX, &first) ||
         !bytes_to_number(bytes_of(argv[2]), INT64_MAX, &count)) {

@@ -79,4 +79,4 @@ struct test_case {
 
 /* Each ends with a zeroed case. */
 extern const struct test_case salt_cases[], split_cases[], detection_cases[], size_cases[],
-    read_cases[];
+    read_cases[], counter_cases[];

@@ -96,7 +96,7 @@ def segments(options: argparse.Namespace, targets: Targets) -> None:
     rows: list[list[Cell]] = []
     for shards, placement in (4, "fixed:4096"), (4, "ring:16"), (1, "fixed:4096"):
         with cleave(options, shards, f"cleave:placement={placement}") as (system, _):
-            for partition_items in 1, 10, 100:
+            for partition_items in 1, 10, 30, 100:
                 table = Table(f"rows{partition_items}", 200_000, partition_items)
                 system.load(table)
                 plain, split = (scan_cpu_us(system, table, count) for count in (1, SEGMENTS))

@@ -2,9 +2,10 @@
 
 enum {
     SEEK_ROWS = 24, /* a call costs about as much as reading this many */
+    PREFETCH_ROWS = 8,
     SIFTING_FIRST = 16,
     SIFTING_MIN = 4,
-    SIFTING_MAX = 4096,
+    SIFTING_MAX = 1024,
     /* Short batches cannot show that reading through the gaps would be cheaper than seeking. */
     PROBE_INTERVAL = 32,
     PROBE_ROWS = 64
@@ -39,6 +40,7 @@ static size_t sift(struct feed *feed, const struct shard_scan *batch, struct sie
     bool in_gap = false;
     for (size_t i = 0; i < batch->count; i++) {
         struct row row = batch->rows[i];
+        __builtin_prefetch(batch->rows[LEAST(i + PREFETCH_ROWS, batch->count - 1)].key.data);
         if (in_gap && bytes_less(row.key, buffer_bytes(&seek)) != batch->reverse)
             continue;
         in_gap = !sieve_passes(sieve, row.key, &seek);
@@ -47,15 +49,17 @@ static size_t sift(struct feed *feed, const struct shard_scan *batch, struct sie
         if (!in_gap)
             batch->rows[kept++] = row;
     }
-    feed->in_gap = in_gap;
-    if (in_gap)
-        buffer_set(&feed->resume, buffer_bytes(&seek));
+    bool cut_short = batch->count < batch->row_limit && batch->count - useful <= SEEK_ROWS;
     if (in_gap && gaps == 1)
-        feed->sifting_limit = useful + useful / 4;
-    else if (batch->count - kept > gaps * SEEK_ROWS)
+        feed->sifting_limit = cut_short ? batch->row_limit : useful + useful / 4;
+    else if (batch->count - kept > gaps * (batch->shared ? PROBE_ROWS : SEEK_ROWS))
         feed->sifting_limit = kept / gaps + 1;
     else
-        feed->sifting_limit = 2 * batch->count;
+        feed->sifting_limit = GREATEST(2 * batch->count, batch->row_limit);
+    /* Scans that read through the gaps share batches only if theirs start at the same keys. */
+    feed->in_gap = in_gap;
+    if (in_gap && !(batch->shared && feed->sifting_limit >= PROBE_ROWS))
+        buffer_set(&feed->resume, buffer_bytes(&seek));
     return kept;
 }
 
@@ -104,8 +108,10 @@ void feed_resift(struct feed *feed, struct sieve *sieve)
     feed->sifting_limit = SIFTING_MIN;
 }
 
-size_t feed_sifting_limit(const struct feed *feed, size_t wanted)
+size_t feed_sifting_limit(const struct feed *feed, size_t wanted, bool shared)
 {
+    if (feed->batches == 0 && shared)
+        return PROBE_ROWS;
     if (feed->batches == 0)
         return wanted ? LEAST(wanted, SIFTING_FIRST) : SIFTING_FIRST;
     size_t least = feed->batches % PROBE_INTERVAL == 0 ? PROBE_ROWS : SIFTING_MIN;

@@ -11,7 +11,7 @@ struct feed {
     const struct row *next, *end;
     bool more;
     struct buffer resume; /* with `more`: the start of the range left or, in reverse, its end */
-    bool in_gap;          /* a sieve chose `resume`; otherwise it is next to the last key */
+    bool in_gap;          /* the last key did not pass the sieve */
     size_t batches;
     size_t sifting_limit; /* the size of batch that suited the sieve last time */
 };
@@ -33,4 +33,4 @@ void feed_add(struct feed *feed, const struct shard_scan *batch, const struct cl
 void feed_resift(struct feed *feed, struct sieve *sieve);
 
 /* How many rows to ask for when some will not pass a sieve. `wanted` is 0 if it is not known. */
-size_t feed_sifting_limit(const struct feed *feed, size_t wanted);
+size_t feed_sifting_limit(const struct feed *feed, size_t wanted, bool shared);

@@ -14,6 +14,8 @@ enum {
 /* What all the shards' batches together, and each at least, may hold. */
 #define BATCHES_SIZE (256 * KIB)
 #define BATCH_SIZE_MIN (32 * KIB)
+/* Small enough for a shard to cache, so that the segments of a scan can share batches. */
+#define SIFTED_BATCHES_SIZE (128 * KIB)
 
 struct merge {
     struct work *work;
@@ -121,7 +123,8 @@ static void sift_down(struct merge *merge, size_t at)
 
 static size_t batch_size_limit(const struct merge *merge)
 {
-    return GREATEST(BATCHES_SIZE / merge->feed_count, BATCH_SIZE_MIN);
+    size_t size = merge->request.sieve ? SIFTED_BATCHES_SIZE : BATCHES_SIZE;
+    return GREATEST(size / merge->feed_count, BATCH_SIZE_MIN);
 }
 
 /* Seeking takes many short batches, so every shard with room for one goes along. */
@@ -140,13 +143,17 @@ static struct call batch_call(struct merge *merge, struct feed *feed)
         feed_resift(feed, request->sieve);
     if (feed->batches > 0)
         *(request->reverse ? &range.end : &range.start) = buffer_bytes(&feed->resume);
+    bool shared = request->sieve && request->sieve->segment;
     struct call call = {feed->link, {.kind = SHARD_SCAN, .stamp = table_stamp(merge->table)}};
     call.op.scope = feed->scope;
     call.op.scan = (struct shard_scan){
-        remaining(merge, range), request->reverse, request->detail,
-        request->sieve ? feed_sifting_limit(feed, request->rows_wanted)
+        remaining(merge, range),
+        request->reverse,
+        request->detail,
+        request->sieve ? feed_sifting_limit(feed, request->rows_wanted, shared)
                        : pace_batch(&merge->pace, merge->feed_count, feed->batches == 0),
-        .size_limit = batch_size_limit(merge)};
+        .size_limit = batch_size_limit(merge),
+        .shared = shared};
     return call;
 }
 

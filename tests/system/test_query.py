@@ -196,4 +196,5 @@ def test_a_segment_asks_one_shard_and_skips_other_partition_keys(server, make_ta
     server.put_items(table, grid(32, 100))
     costs = [cost(server, "Scan", TableName=table, Segment=i, TotalSegments=16) for i in range(16)]
     assert {shards for shards, _ in costs} == {1}
-    assert sum(rows for _, rows in costs) < 2 * 3200
+    # Four segments share each shard, so without seeks each row would be read four times.
+    assert sum(rows for _, rows in costs) < 2.5 * 3200

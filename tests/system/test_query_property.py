@@ -15,7 +15,7 @@ from harness import Server, index_request
 
 SEEDS = range(int(os.environ.get("CLEAVE_QUERY_SEEDS", 1)))
 READS = 90
-PAGES_BETWEEN_CHANGES = 70
+READS_BETWEEN_CHANGES = 15
 
 # Prefixes of one another, and the bytes that the key encoding escapes or cannot increment.
 VALUES = {
@@ -192,16 +192,15 @@ class Model:
 
 
 class Changes:
-    """Starts a move every so many pages, and does not wait for it."""
+    """Starts a move between two pages whenever one is due, and does not wait for it."""
 
     def __init__(self, rng, server, model):
         self.rng, self.server, self.model = rng, server, model
-        self.page_count = self.shard_count = 0
+        self.due = self.started = 0
         self.steps = [self.add_shard, self.salt, self.repartition]
 
     def add_shard(self):
-        self.shard_count += 1
-        self.server.cli("shard", "add", f"added{self.shard_count}", "embedded", "--detach")
+        self.server.cli("shard", "add", f"added{self.started}", "embedded", "--detach")
 
     def repartition(self):
         how = self.rng.choice(["--by=range", "--placement=ring:3", "--placement=fixed:7"])
@@ -216,9 +215,9 @@ class Changes:
         self.server.cli("salt", "--detach", "--", self.model.table, *key)
 
     def between_pages(self):
-        if self.page_count % PAGES_BETWEEN_CHANGES == 0:
-            self.steps[self.page_count // PAGES_BETWEEN_CHANGES % len(self.steps)]()
-        self.page_count += 1
+        if self.started < self.due:
+            self.steps[self.started % len(self.steps)]()
+            self.started += 1
 
 
 def pages_of(server, read, between=lambda: None):
@@ -274,7 +273,8 @@ def test_many_shards_answer_as_one(one_shard, start_server, table_name, layout, 
     many.cli("move", "throttle", 1000)
     changes = Changes(rng, many, model)
 
-    for _ in range(READS):
+    for number in range(READS):
+        changes.due += number % READS_BETWEEN_CHANGES == 0
         read = rng.choice([model.query_or_scan, model.select])()
         pages = pages_of(many, read, changes.between_pages)
         assert pages == pages_of(one_shard, read), read.request
@@ -290,3 +290,4 @@ def test_many_shards_answer_as_one(one_shard, start_server, table_name, layout, 
         assert pages == pages_of(one_shard, read)
         found += [item for page in pages for item in page["Items"]]
     assert sorted(found, key=all_items.index) == all_items
+    assert changes.started >= len(changes.steps)

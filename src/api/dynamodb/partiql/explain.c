@@ -55,10 +55,11 @@ static const char *describe_scheme(struct arena *arena, const struct table *tabl
                         scheme_placement_text(arena, scheme), moving);
 }
 
-static const char *describe_access(struct arena *arena, const struct reader *reader)
+static const char *describe_access(struct arena *arena, const struct reader *reader,
+                                   const struct ordering *ordering)
 {
     const struct key_plan *plan = &reader->plan;
-    bool seeks = false;
+    bool seeks = ordering->sorted && ordering->on_key;
     for (size_t i = 0; i < plan->count; i++)
         seeks |= plan->steps[i].seeks;
     if (plan->count == 0)
@@ -66,7 +67,7 @@ static const char *describe_access(struct arena *arena, const struct reader *rea
     if (plan->fixed == reader->source.key->count && !reader->source.index)
         return arena_printf(arena, "get %zu item%s by key", plan->count, plural(plan->count));
     if (seeks)
-        return "seek within each partition key, past the keys that cannot meet the condition";
+        return "seek within each partition key, past keys that cannot be returned";
     if (plan->steps->boxes->count == 0)
         return "scan every key";
     return arena_printf(arena, "read %zu range%s of keys", plan->count, plural(plan->count));
@@ -143,7 +144,7 @@ enum status explain_plan(struct buffer *out, const struct statement *statement,
     struct arena *arena = &reader->work->scope->arena;
     put_line(out, "table", describe_source(arena, &reader->source), NULL);
     put_line(out, "scheme", describe_scheme(arena, reader->source.rows), NULL);
-    put_line(out, "access", describe_access(arena, reader), NULL);
+    put_line(out, "access", describe_access(arena, reader, ordering), NULL);
     if (reader->fetches)
         put_line(out, "fetch", "each item is read from the table too, for what the index lacks",
                  NULL);

@@ -29,6 +29,7 @@ struct heat {
     pthread_mutex_t lock;
     struct cleave_sketch *sketch;
     uint64_t total;
+    uint64_t earlier_total; /* of all the windows before this one */
     uint32_t stride;
     uint32_t taken;
 
@@ -139,6 +140,14 @@ void heat_note_query(struct work *work, const struct table *table, struct cleave
         heat_note(work, table, key, HEAT_QUERY);
 }
 
+uint64_t heat_uses(struct heat *heat)
+{
+    pthread_mutex_lock(&heat->lock);
+    uint64_t uses = heat->earlier_total + heat->total;
+    pthread_mutex_unlock(&heat->lock);
+    return uses;
+}
+
 static void copy_window(const struct heat *heat, struct arena *arena, struct heat_window *window)
 {
     window->sample_count = heat->kept_count;
@@ -167,6 +176,7 @@ struct heat_window heat_take(struct heat *heat, struct arena *arena, uint64_t du
     uint64_t stride =
         heat->total / LEAST(SAMPLES_MIN + heat->total / SAMPLED_DIVISOR, SAMPLES_MAX) + 1;
     heat->grain = heat->stride = (uint32_t)LEAST(GREATEST(stride, STRIDE_MIN), STRIDE_MAX);
+    heat->earlier_total += heat->total;
     heat->total = heat->taken = heat->kept_count = heat->room_used = 0;
     pthread_mutex_unlock(&heat->lock);
     return window;

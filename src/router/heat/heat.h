@@ -50,6 +50,9 @@ void heat_note(struct work *work, const struct table *table, bytes_t key, enum h
 void heat_note_query(struct work *work, const struct table *table, struct cleave_key_range range,
                      bytes_t key);
 
+/* About how many uses the process has ever counted. */
+uint64_t heat_uses(struct heat *heat);
+
 /* Ends the window, which has lasted `duration_us`, and begins the next. */
 struct heat_window heat_take(struct heat *heat, struct arena *arena, uint64_t duration_us);
 

@@ -106,7 +106,7 @@ def test_no_tables_then_one_then_no_router(page, start_server):
 def test_a_move_as_it_happens(page, start_server):
     server = start_server("--memory", "--shards", 3)
     fill_feed(server)
-    server.cli("move", "throttle", 200)
+    server.cli("move", "throttle", 20)
     server.cli("shard", "add", "added", "embedded", "--detach")
     page.open(server)
     page.shows("#moves", "shard added")

@@ -2,12 +2,15 @@
 
 import gzip
 import json
+import os
 import signal
+import subprocess
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 
-from harness import PATIENCE_S, ApiError
+import pytest
+from harness import BINARY, PATIENCE_S, ApiError
 from metrics import Metrics
 
 MIB = 1 << 20
@@ -37,6 +40,12 @@ def paused(server):
         server.process.send_signal(signal.SIGCONT)
 
 
+def is_served(server, body=b"{}", headers=None):
+    with suppress(ConnectionError), server.connect() as connection:
+        return connection.request("ListTables", body, headers).status == 200
+    return False
+
+
 def is_closed(connection):
     """Waits for it."""
     with suppress(ConnectionError):
@@ -52,12 +61,7 @@ def test_past_the_connections_idle_ones_make_way(start_server):
         with server.connect() as surplus:
             assert throttled(surplus.request("ListTables", {}), "--max-connections")
             assert is_closed(surplus)
-
-        def served():
-            with server.connect() as connection:
-                return not throttled(connection.request("ListTables", {}), "--max-connections")
-
-        until(served)
+        until(lambda: is_served(server))
 
 
 def test_past_the_requests_in_flight_nothing_is_half_done(start_server, tmp_path):
@@ -79,22 +83,20 @@ def test_past_the_requests_in_flight_nothing_is_half_done(start_server, tmp_path
     assert Metrics(server).total("throttled_total", limit="requests") == refused
 
 
-def test_stalled_uploads_are_bounded_and_then_cut(start_server):
+@pytest.mark.parametrize("encoding", [None, "gzip"])
+def test_stalled_uploads_are_bounded_and_then_cut(start_server, encoding):
     server = start_server("--memory", "--max-buffers", "32M")
-    large = b"{}" + b" " * (8 * MIB)
+    body = b"{}" + b" " * (4 * MIB)
+    large = (gzip.compress(body) if encoding else body, {"Content-Encoding": encoding})
     with ExitStack() as stack:
         for _ in range(2):
             stalled = stack.enter_context(server.connect())
             stalled.send("ListTables", b" " * (15 * MIB), {"Content-Length": 16 * MIB})
         until(lambda: Metrics(server).total("buffers_bytes") == 30 * MIB)
-        connection = stack.enter_context(server.connect())
-        assert throttled(connection.request("ListTables", large), "--max-buffers")
-        zipped = connection.request(
-            "ListTables", gzip.compress(large), {"Content-Encoding": "gzip"}
-        )
-        assert throttled(zipped, "--max-buffers")
-        assert connection.request("ListTables", {}).status == 200
-        until(lambda: not throttled(connection.request("ListTables", large), "--max-buffers"))
+        with server.connect() as connection:
+            assert throttled(connection.request("ListTables", *large), "--max-buffers")
+            assert connection.request("ListTables", {}).status == 200
+        until(lambda: is_served(server, *large))
     until(lambda: Metrics(server).total("buffers_bytes") == 0)
 
 
@@ -113,7 +115,7 @@ def test_responses_that_nobody_reads_are_bounded_and_then_cut(start_server):
 
 
 def test_idle_and_trickling_clients_are_cut(start_server):
-    server = start_server("--memory", "--idle-seconds", 1)
+    server = start_server("--memory", "--idle-seconds", 2)
     with server.connect() as idle, server.connect() as headers, server.connect() as body:
         headers.socket.sendall(b"POST / HTTP/1.1\r\nX-Slow: ")
         body.send("ListTables", b"", {"Content-Length": 10000})
@@ -170,3 +172,19 @@ def test_a_backlog_is_turned_away_and_not_worked_through(start_server):
     throttled_count = Metrics(server).total("throttled_total", limit="backlog")
     assert throttled_count == errors["ThrottlingException"]
     assert server.request("ListTables").status == 200
+
+
+def test_it_ends_with_its_terminal():
+    window, terminal = os.openpty()
+    command = [BINARY, "serve", "--memory", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as server:
+        try:
+            os.close(terminal)
+            server.stdout.readline()
+            server.send_signal(signal.SIGHUP)
+            assert b"reloaded" in os.read(window, 100)
+            os.close(window)
+            server.send_signal(signal.SIGHUP)
+            assert server.wait(PATIENCE_S) == 0
+        finally:
+            server.kill()

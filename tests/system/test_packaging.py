@@ -46,3 +46,12 @@ def test_completion(typed, offered):
 def test_the_pytest_example():
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "."]
     assert "2 passed" in output_of(*command, cwd=REPOSITORY / "examples/testing/pytest")
+
+
+@pytest.mark.skipif(not os.environ.get("CLEAVE_SLOW"), reason="set CLEAVE_SLOW=1")
+def test_the_demo():
+    """It checks for itself that no request failed and no post was lost."""
+    demo = [sys.executable, REPOSITORY / "examples/demo/demo.py", "--quick", "--cleave", BINARY]
+    output = output_of(*demo, stdin=subprocess.DEVNULL)
+    assert "salted the key" in output
+    assert "asked 5 shards before" in output

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -107,6 +108,9 @@ enum status files_next(struct files *files)
         files->options.path = files->list[files->opened++].path;
         status = rows_open(files->scope, &files->options, &files->rows);
     } while (status == ST_CONDITION_FAILED && files->list[files->opened - 1].listed_rows <= 0);
+    if (status == ST_CONDITION_FAILED)
+        return fail(files->scope, ST_DAMAGED, "there are no rows, but the manifest lists %" PRId64,
+                    files->list[files->opened - 1].listed_rows);
     return status;
 }
 

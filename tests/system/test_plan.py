@@ -169,8 +169,9 @@ def test_hbase_cuts_inside_a_key_and_a_narrow_hash_collides(orders):
     assert {"cassandra", "dynamo", "hbase"} < report.keys()
     assert report["hbase"]["max_over_mean"] < 1.02 < 1.5 < report["range"]["max_over_mean"]
     assert report["hbase"]["reads"]["within_key"]["shards"] > 1
-    pairs = plan_keys(users(3000), "--like", "couchbase")["couchbase"]["collisions"]["at_32_bits"]
-    hashes = Counter(cleave("hash", "couchbase", *users(3000)).stdout.split())
+    keys = [f"user:{number**3}" for number in range(2000)]
+    pairs = plan_keys(keys, "--like", "couchbase")["couchbase"]["collisions"]["at_32_bits"]
+    hashes = Counter(cleave("hash", "couchbase", *keys).stdout.split())
     assert pairs == sum(math.comb(count, 2) for count in hashes.values()) > 0
 
 

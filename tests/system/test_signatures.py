@@ -42,11 +42,14 @@ def test_good_signatures(keyed):
     path = "/a%20b/c"
     assert outcome(keyed, signed(keyed, path=path), line=f"POST {path} HTTP/1.1") == "ok"
     for body, encoding in [(gzip.compress(b"{}"), "gzip"), (b"{}" + b" " * 100000, "identity")]:
-        assert outcome(keyed, signed(keyed, body, extra={"Content-Encoding": encoding}), body) == "ok"
+        assert (
+            outcome(keyed, signed(keyed, body, extra={"Content-Encoding": encoding}), body) == "ok"
+        )
 
 
 @pytest.mark.parametrize(
-    ("minutes", "expected"), [(-14, "ok"), (14, "ok"), (-16, INVALID), (16, INVALID), (-1440, INVALID)]
+    ("minutes", "expected"),
+    [(-14, "ok"), (14, "ok"), (-16, INVALID), (16, INVALID), (-1440, INVALID)],
 )
 def test_clock_skew(keyed, minutes, expected):
     at = datetime.now(UTC) + timedelta(minutes=minutes)
@@ -89,9 +92,25 @@ def test_any_alteration_is_refused(keyed):
 
 def test_a_signature_must_cover_enough(keyed):
     assert outcome(keyed, signed(keyed, extra={"X-Amz-Target": None}), b"{}") == INCOMPLETE
-    assert outcome(keyed, signed(keyed, extra={"X-Amz-Content-SHA256": "UNSIGNED-PAYLOAD"})) == INVALID
+    assert (
+        outcome(keyed, signed(keyed, extra={"X-Amz-Content-SHA256": "UNSIGNED-PAYLOAD"})) == INVALID
+    )
     for date in [None, "", "yesterday", "20271301T000000Z"]:
         assert outcome(keyed, signed(keyed) | {"X-Amz-Date": date}) == INCOMPLETE
+
+
+@pytest.mark.parametrize("line", ["POST / HTTP/1.1", "GET / HTTP/1.1"])
+@pytest.mark.parametrize(
+    "framing",
+    [
+        {"Content-Length": 100000},
+        {"Content-Length": 100000, "content-length": 2},
+        {"Content-Length": 2, "Transfer-Encoding": "chunked"},
+    ],
+)
+def test_a_large_body_with_no_key_is_refused_before_it_is_sent(keyed, line, framing):
+    headers = {"Expect": "100-continue", **framing}
+    assert outcome(keyed, headers, b"", line) == "MissingAuthenticationTokenException"
 
 
 def test_health_needs_no_key(keyed):
@@ -186,7 +205,9 @@ def test_boto3_the_aws_cli_and_commands_over_tls(secure):
 
     environment = signer.environment() | {"AWS_CA_BUNDLE": str(certificate)}
     get = f"/usr/bin/aws dynamodb get-item --table-name secure --endpoint-url {server.endpoint}"
-    output = subprocess.check_output([*get.split(), "--key", json.dumps({"pk": item["pk"]})], env=os.environ | environment)
+    output = subprocess.check_output(
+        [*get.split(), "--key", json.dumps({"pk": item["pk"]})], env=os.environ | environment
+    )
     assert json.loads(output)["Item"] == item
     assert "secure" in cleave("status", "--endpoint", server.endpoint, env=environment).stdout
 

@@ -128,7 +128,7 @@ static void screen(struct exchange *exchange, uint64_t size, bool large)
         http_refuse(&exchange->response, 0, ST_UNAVAILABLE, "The router is shutting down");
     else if (size > HTTP_BODY_SIZE_MAX)
         refuse_oversized(exchange);
-    else if (large && request->keys && bytes_equal(request->sent.method, BYTES("POST")) &&
+    else if (large && request->keys &&
              authenticate_headers(&exchange->scope, request->keys, &request->sent,
                                   loop_wall_us(server->pump.loop) / SECOND_US, &verdict) != ST_OK)
         http_deny(&exchange->response, &verdict, exchange->scope.error);
@@ -169,8 +169,10 @@ static struct exchange *exchange_new(struct http_server *server, struct MHD_Conn
     read_headers(exchange);
 
     uint64_t size;
-    bool sized = bytes_to_number(exchange->request.content_length, UINT64_MAX, &size);
-    bool large = !sized || size > HTTP_SMALL_SIZE;
+    bool chunked = exchange->request.transfer_encoding.data != NULL;
+    if (chunked || !bytes_to_number(exchange->request.content_length, UINT64_MAX, &size))
+        size = 0;
+    bool large = chunked || size > HTTP_SMALL_SIZE;
     exchange->body.arena = large ? &exchange->large_body : &exchange->scope.arena;
     screen(exchange, size, large);
     if (large && !exchange->response.status)

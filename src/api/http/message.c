@@ -9,14 +9,16 @@ void http_request_add_header(struct http_request *request, bytes_t name, bytes_t
         request->host = value;
     else if (bytes_equal_folded(name, BYTES("x-amz-target")))
         request->target = value;
-    else if (bytes_equal_folded(name, BYTES("content-length")))
-        request->content_length = value;
+    else if (bytes_equal_folded(name, BYTES("content-length")) && !request->content_length.data)
+        request->content_length = value; /* libmicrohttpd goes by the first */
     else if (bytes_equal_folded(name, BYTES("authorization")))
         request->sent.authorization = value;
     else if (bytes_equal_folded(name, BYTES("x-amz-date")))
         request->sent.timestamp = value;
     else if (bytes_equal_folded(name, BYTES("content-encoding")))
         request->content_encoding = value;
+    else if (bytes_equal_folded(name, BYTES("transfer-encoding")))
+        request->transfer_encoding = value;
     else if (bytes_equal_folded(name, BYTES("origin")))
         request->origin = value;
     else if (bytes_equal_folded(name, BYTES("expect")))

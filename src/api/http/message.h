@@ -20,6 +20,7 @@ struct http_request {
     bytes_t target;
     bytes_t content_encoding;
     bytes_t content_length;
+    bytes_t transfer_encoding;
     bytes_t expect;
     bytes_t wanted_headers; /* by a browser, before it sends a request from another origin */
     size_t charged;         /* to the service's buffers */

@@ -37,6 +37,7 @@ static struct climate roll_climate(void)
         climate.deadline_us = roll_scale(SECOND_US / 2, 4 * SECOND_US);
         climate.slow_rate = PICK(rates) / 2;
         climate.stall_rate = PICK(rates);
+        climate.slow_fences = one_in(4);
         climate.loss_rate = PICK(rates);
         climate.duplicate_rate = 5 * PICK(rates);
     }

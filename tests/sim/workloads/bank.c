@@ -120,21 +120,6 @@ static void transfer_some(struct work *work)
     }
 }
 
-static void toggle_flag(struct work *work)
-{
-    unsigned flag = roll(FLAGS);
-    bool raises = !one_in(3);
-    struct action actions[2];
-    if (!aim(work, ACCOUNTS + flag, raises ? WRITE_PUT : WRITE_DELETE, &actions[0]) ||
-        !aim(work, ACCOUNTS + !flag, raises ? WRITE_CHECK : WRITE_DELETE, &actions[1]))
-        return;
-    if (raises)
-        actions[1].write.condition = model_condition(work->scope, "attribute_not_exists(v)", 0);
-    enum status status = transaction_write(work, actions, COUNT_OF(actions), NULL);
-    if (status != ST_CONDITION_FAILED)
-        (void)succeeded(work, status);
-}
-
 static bool read_rows(struct work *work, unsigned first, unsigned count, struct action *out)
 {
     for (unsigned i = 0; i < count; i++) {
@@ -150,6 +135,32 @@ static void inspect_flags(struct work *work)
     if (read_rows(work, ACCOUNTS, FLAGS, flags) && item_exists(flags[0].write.before) &&
         item_exists(flags[1].write.before))
         violation("two transactions each found the other's flag absent");
+}
+
+static bool set_flag(struct work *work, unsigned flag, bool raises)
+{
+    struct action actions[2];
+    if (!aim(work, ACCOUNTS + flag, raises ? WRITE_PUT : WRITE_DELETE, &actions[0]) ||
+        !aim(work, ACCOUNTS + !flag, raises ? WRITE_CHECK : WRITE_DELETE, &actions[1]))
+        return false;
+    if (raises)
+        actions[1].write.condition = model_condition(work->scope, "attribute_not_exists(v)", 0);
+    enum status status = transaction_write(work, actions, COUNT_OF(actions), NULL);
+    return status != ST_CONDITION_FAILED && succeeded(work, status);
+}
+
+/* Clients wait for the same moment, so that they race. */
+static void race_for_flag(struct work *work)
+{
+    uint64_t period_us = 3 * world.climate.think_us;
+    task_sleep(work->task, period_us - world.now_us % period_us);
+    work_renew(work);
+    if (!set_flag(work, roll(FLAGS), true))
+        return;
+    work_renew(work);
+    inspect_flags(work);
+    work_renew(work);
+    (void)set_flag(work, 0, false);
 }
 
 static bool read_balances(struct work *work, int64_t balances[ACCOUNTS])
@@ -177,9 +188,9 @@ void bank_step(struct work *work)
     else if (choice < 8)
         (void)read_balances(work, balances);
     else if (choice < 11)
-        toggle_flag(work);
+        race_for_flag(work);
     else
-        inspect_flags(work);
+        (void)set_flag(work, 0, false);
 }
 
 void bank_check(struct work *observer)

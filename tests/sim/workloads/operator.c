@@ -157,7 +157,7 @@ void operator_step(struct work *work)
         drain_shard, cancel_moves, pace_moves,  salt_or_unsalt,   salt_or_unsalt,
         repartition, repartition,  repartition, create_or_delete, create_or_delete,
     };
-    bool redefines = (features.indexes || features.streams) && one_in(4);
+    bool redefines = (features.indexes || features.streams) && one_in(3);
     enum status status = redefines ? redefine(work) : PICK(actions)(work);
     /* Operators get in each other's way, and ask for what cannot be done. */
     if (status != ST_INVALID && status != ST_IN_USE && status != ST_NOT_FOUND)

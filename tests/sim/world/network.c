@@ -9,6 +9,10 @@
 
 #define DELAY_MAX_US (3 * SECOND_US)
 
+enum {
+    FENCE_TRIPS_MAX = 60
+};
+
 struct traffic traffic;
 
 struct connection {
@@ -327,6 +331,8 @@ static void submit(struct shard *shard, struct shard_call *call)
         return;
     }
     uint64_t now_us = loop_now_us(process->loop), arrival_us = roll_arrival();
+    if (call->kind == SHARD_FENCE && world.climate.slow_fences && befalls(500))
+        arrival_us += roll(FENCE_TRIPS_MAX * world.climate.latency_us);
     struct trip *trip = arena_alloc(&call->scope->arena, sizeof *trip);
     *trip =
         (struct trip){{.fire = arrive},

@@ -118,3 +118,18 @@ def test_keys_beyond_16_mb_come_back_unprocessed(server, tables):
         tables[0]: {"Keys": [key(i) for i in range(41, 45)], **options},
         tables[1]: {"Keys": [key(45)]},
     }
+
+
+def test_a_batch_finishes_when_a_later_table_was_made_anew(start_server):
+    server = start_server("--memory", "--threads", 2)
+    server.create_table("steady", "pk:N")
+    connections = [server.connect() for _ in range(6)]
+    for number in range(5):
+        server.create_table("phoenix", "pk:N")
+        for connection in connections:
+            writes = {"steady": [put(number)], "phoenix": [put(number)]}
+            assert connection.call("BatchWriteItem", RequestItems=writes)["UnprocessedItems"] == {}
+        assert server.items("Scan", TableName="phoenix") == [key(number)]
+        server.call("DeleteTable", TableName="phoenix")
+    for connection in connections:
+        connection.close()

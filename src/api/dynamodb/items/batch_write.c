@@ -85,28 +85,41 @@ static enum status fit(struct api_call *call, bytes_t name, struct writes *write
     return keys_repeat(keys, writes->json->count) ? fail(scope, ST_INVALID, DUPLICATE_KEYS) : ST_OK;
 }
 
+/* Follows a table that has been redefined: earlier tables' writes rule out running the request
+ * again. */
+static enum status write_table(struct api_call *call, bytes_t name, struct writes *writes)
+{
+    for (unsigned attempt = 0;; attempt++) {
+        enum status status =
+            items_write_batch(call->work, writes->table, writes->list, writes->json->count);
+        if (status != ST_STALE_TABLE || (attempt > 0 && !work_back_off(call->work, attempt)))
+            return status;
+        TRY(fit(call, name, writes));
+    }
+}
+
 /* Once a write is done, the request must not fail as if none were: those that certainly failed are
  * handed back as unprocessed. */
-static enum status write_all(struct work *work, struct writes *all, size_t count)
+static enum status write_all(struct api_call *call, const bytes_t *names, struct writes *all,
+                             size_t count)
 {
     enum status first_failure = ST_OK;
     const char *error = NULL;
     bool any_done = false;
-    for (struct writes *writes = all; writes < all + count; writes++) {
-        enum status status =
-            items_write_batch(work, writes->table, writes->list, writes->json->count);
+    for (size_t table = 0; table < count; table++) {
+        enum status status = write_table(call, names[table], &all[table]);
         if (status == ST_UNKNOWN || status == ST_DAMAGED || status == ST_DENIED)
             return status;
-        for (size_t i = 0; i < writes->json->count; i++)
-            any_done |= writes->list[i].done;
-        if (status != ST_OK && !any_done && (status == ST_STALE_TABLE || status == ST_INVALID))
+        for (size_t i = 0; i < all[table].json->count; i++)
+            any_done |= all[table].list[i].done;
+        if (!any_done && (status == ST_NOT_FOUND || status == ST_INVALID))
             return status;
         if (status != ST_OK && first_failure == ST_OK) {
             first_failure = status;
-            error = work->scope->error;
+            error = call->work->scope->error;
         }
     }
-    work->scope->error = error;
+    call->work->scope->error = error;
     return any_done ? ST_OK : first_failure;
 }
 
@@ -148,7 +161,7 @@ enum status batch_write_item(struct api_call *call)
         TRY(read_writes(&tables, i, capacity_wanted(&receipt.capacity), &all[i]));
     for (size_t i = 0; i < count; i++)
         TRY(fit(call, names[i], &all[i]));
-    TRY(write_all(call->work, all, count));
+    TRY(write_all(call, names, all, count));
 
     json_put_open(call->reply, "UnprocessedItems", '{');
     for (const struct writes *writes = all; writes < all + count; writes++) {

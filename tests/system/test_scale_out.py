@@ -62,7 +62,7 @@ def test_a_move_outlives_the_routers_that_run_it(start_server):
     urls = [new_shard() for _ in range(3)]
     routers = start_cluster(start_server, urls[:2], router_count=2)
     with Traffic(routers, "items", faults=True) as traffic:
-        routers[0].cli("move", "throttle", 100)
+        routers[0].cli("move", "throttle", 20)
         routers[0].cli("shard", "add", "s3", urls[2], "--detach")
         # Whichever of them holds the lease dies with a move half done.
         for router in routers:
@@ -101,7 +101,7 @@ def test_dry_run_pause_throttle_resume_and_cancel(start_server):
     assert router.cli_json("shard", "add", "s3", urls[2])["rows_moved"] == predicted > 0
     assert rows_by_shard(router, "items")["s3"] == predicted
 
-    router.cli("move", "throttle", 50)
+    router.cli("move", "throttle", 20)
     start, started_at = rows_moved(router, "items"), time.monotonic()
     drain = [BINARY, "shard", "drain", "s3", "--endpoint", router.endpoint]
     with traffic, subprocess.Popen(drain, stderr=subprocess.PIPE, text=True) as waiting:
@@ -114,8 +114,9 @@ def test_dry_run_pause_throttle_resume_and_cancel(start_server):
         assert rows_moved(router, "items") <= paused_at
         router.cli("move", "resume")
         wait_for_more_rows_moved(router, "items")
-        assert rows_moved(router, "items") - start <= 50 * (time.monotonic() - started_at) + 10
-        router.cli("move", "cancel")
+        assert rows_moved(router, "items") - start <= 20 * (time.monotonic() - started_at) + 10
+        router.cli("move", "cancel", "--detach")
+        router.cli("move", "throttle", "off")
         assert "undid" in waiting.stderr.read() and waiting.wait() == 1
     assert_spread(router, traffic, ["s1", "s2", "s3"])
 
@@ -124,7 +125,7 @@ def test_tables_made_and_deleted_during_a_drain_leave_nothing_on_the_shard(start
     urls = [new_shard() for _ in range(3)]
     router, other = start_cluster(start_server, urls, router_count=2)
     doomed = Traffic([router], "doomed")
-    router.cli("move", "throttle", 100)
+    router.cli("move", "throttle", 20)
     router.cli("shard", "drain", "s3", "--detach")
     wait_for_more_rows_moved(router, doomed.table)
     with Traffic([other, router], "newcomer", count=400) as traffic:

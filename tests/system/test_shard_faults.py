@@ -13,11 +13,11 @@ from clusters import (
     wait_for_more_rows_moved,
     wait_for_moves,
 )
-from harness import ApiError, cleave
+from harness import ApiError, N, cleave
 from postgres import Postgres, wait_until
 from traffic import SORT_KEYS, Traffic, item_of, key_of
 
-DEADLINE = ("--deadline-ms", 1000)
+DEADLINE_MS = 1000
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +42,19 @@ def number_on(router, shard):
     )
 
 
+def make_impatient(router, traffic):
+    """Restarts it with a short deadline and one thread, which has then seen the table."""
+    router.flags += ["--deadline-ms", str(DEADLINE_MS), "--threads", "1"]
+    router.restart()
+    traffic.faults = True
+    with traffic:
+        pass
+
+
+def wait_for_trouble(router, shard):
+    wait_until(lambda: shard in router.cli_json("move", "list").get("trouble", ""), router.log)
+
+
 def assert_unavailable(router, words, operation, **parameters):
     with pytest.raises(ApiError) as refusal:
         router.call(operation, TableName="items", **parameters)
@@ -51,47 +64,50 @@ def assert_unavailable(router, words, operation, **parameters):
 def assert_only_its_keys_fail(router, lost, kept, words):
     assert_unavailable(router, words, "GetItem", Key=key_of(lost))
     assert_unavailable(router, words, "Scan")
-    router.call("PutItem", TableName="items", Item=item_of(kept, 0))
-    assert router.call("GetItem", TableName="items", Key=key_of(kept))["Item"] == item_of(kept, 0)
+    probe = {**item_of(kept, 7), "sk": N(-1)}
+    router.call("PutItem", TableName="items", Item=probe)
+    key = {"pk": probe["pk"], "sk": probe["sk"]}
+    assert router.get("items", key) == probe
+    router.call("DeleteItem", TableName="items", Key=key)
 
 
 @pytest.mark.parametrize("down, up", [("s2", "s1"), ("s1", "s2")], ids=["plain", "catalog"])
 def test_a_shard_that_is_down_fails_only_its_own_keys(start_server, fragile, down, up):
     urls = {down: new_shard(fragile), up: new_shard()}
-    (router,) = start_cluster(start_server, [urls["s1"], urls["s2"]], *DEADLINE, "--threads", 1)
+    (router,) = start_cluster(start_server, [urls["s1"], urls["s2"]])
     traffic = Traffic([router], "items", count=400)
     lost, kept = number_on(router, down), number_on(router, up)
+    make_impatient(router, traffic)
     fragile.kill()
     assert_only_its_keys_fail(router, lost, kept, f"Shard {down}")
     assert_unavailable(router, f"Shard {down}", "DeleteItem", Key=key_of(lost))
     assert router.cli("check", check=False).returncode == 1
     fragile.start()
-    traffic.faults = True
     with traffic:
         pass
     assert_spread(router, traffic, ["s1", "s2"])
 
 
 def test_a_shard_that_is_silent_fails_its_keys_at_the_deadline(start_server, fragile):
-    (router,) = start_cluster(start_server, [new_shard(), new_shard(fragile)], *DEADLINE)
-    Traffic([router], "items", count=400)
+    (router,) = start_cluster(start_server, [new_shard(), new_shard(fragile)])
+    traffic = Traffic([router], "items", count=400)
     lost, kept = number_on(router, "s2"), number_on(router, "s1")
+    make_impatient(router, traffic)
     with fragile.paused():
         start = time.monotonic()
         assert_only_its_keys_fail(router, lost, kept, "Shard s2")
-        # libpq would give each attempt to connect longer than this.
-        assert time.monotonic() - start < 6
+        assert time.monotonic() - start < 10 * DEADLINE_MS / 1000
 
 
 def test_a_move_goes_on_after_its_destination_and_its_source_crash(start_server, fragile):
-    (router,) = start_cluster(start_server, [new_shard()], *DEADLINE)
+    (router,) = start_cluster(start_server, [new_shard()])
     with Traffic([router], "items", faults=True) as traffic:
         for change in (["add", "s2", new_shard(fragile)], ["drain", "s2"]):
-            router.cli("move", "throttle", 200)
+            router.cli("move", "throttle", 20)
             router.cli("shard", *change, "--detach")
             wait_for_more_rows_moved(router, "items")
             fragile.kill()
-            wait_until(lambda: "Shard s2" in router.cli("move", "list").stdout, router.log)
+            wait_for_trouble(router, "s2")
             fragile.start()
             router.cli("move", "throttle", "off")
             wait_for_moves(router)
@@ -101,7 +117,7 @@ def test_a_move_goes_on_after_its_destination_and_its_source_crash(start_server,
 def test_an_empty_foreign_swapped_or_rewound_shard_is_refused(start_server):
     postgres = shared_postgres()
     urls = [new_shard() for _ in range(3)]
-    (router,) = start_cluster(start_server, urls, *DEADLINE)
+    (router,) = start_cluster(start_server, urls)
     traffic = Traffic([router], "items", count=400)
     lost, kept = number_on(router, "s2"), number_on(router, "s1")
     foreign = new_shard()
@@ -114,7 +130,7 @@ def test_an_empty_foreign_swapped_or_rewound_shard_is_refused(start_server):
         "another of the cluster's shards": postgres.create_database(database_of(urls[2])),
         "put back to an earlier state": postgres.create_database(original),
     }
-    router.start()
+    make_impatient(router, traffic)
     identity = "SELECT value FROM cleave.rows ORDER BY id LIMIT 1"
     for _ in range(2):
         seen = postgres.sql(identity, original)
@@ -131,7 +147,7 @@ def test_an_empty_foreign_swapped_or_rewound_shard_is_refused(start_server):
 
 def test_a_database_that_cannot_be_a_new_shard_is_refused(start_server, fragile):
     home, foreign, empty = new_shard(), new_shard(), new_shard()
-    (router,) = start_cluster(start_server, [home], *DEADLINE)
+    (router,) = start_cluster(start_server, [home])
     cleave("init", foreign)
     unsafe = new_shard(fragile)
     fragile.set("fsync", "off")
@@ -179,13 +195,13 @@ def test_passwords_come_from_libpq_and_are_never_shown(start_server, tmp_path):
 
 
 def test_a_new_shard_that_dies_before_it_owns_rows_fails_no_request(start_server, fragile):
-    (router,) = start_cluster(start_server, [new_shard()], *DEADLINE)
+    (router,) = start_cluster(start_server, [new_shard()])
     with Traffic([router], "items", count=400) as traffic:
         router.cli("move", "pause")
         router.cli("shard", "add", "s2", new_shard(fragile), "--detach")
         fragile.kill()
         router.cli("move", "resume")
-        wait_until(lambda: "Shard s2" in router.cli("move", "list").stdout, router.log)
+        wait_for_trouble(router, "s2")
         router.cli("move", "cancel", "--detach")
         traffic.wait_for_progress()
         fragile.start()

@@ -9,6 +9,10 @@
 #define TRANSIT_US (30 * MILLISECOND_US)
 #define TURN_US (2 * SECOND_US)
 
+/* Clients that use a key more often than this are busy, and get the shards to themselves for a
+ * third of the time. */
+#define BUSY_INTERVAL_US MILLISECOND_US
+
 enum {
     ROW_OVERHEAD = 128, /* what a row costs to move beyond its size, in bytes */
     THROTTLED_CHUNKS_PER_SECOND = 10
@@ -58,7 +62,8 @@ static enum status move_chunk(struct work *work, struct turn *turn, struct table
     struct chunk_limits limits = {mover->chunk_size / ROW_OVERHEAD + 1, mover->chunk_size};
     if (cluster->throttle)
         limits.rows = LEAST(limits.rows, cluster->throttle / THROTTLED_CHUNKS_PER_SECOND + 1);
-    uint64_t start_us = work_now_us(work);
+    struct heat *heat = work->router->node->heat;
+    uint64_t start_us = work_now_us(work), uses = heat_uses(heat);
     struct chunk_result result;
     TRY(chunk_move(work, table, cluster, range, limits, &result));
     turn->clean_version = result.clean ? table->version : 0;
@@ -70,6 +75,9 @@ static enum status move_chunk(struct work *work, struct turn *turn, struct table
     }
     if (cluster->throttle)
         mover->resume_us = start_us + result.rows_moved * SECOND_US / cluster->throttle;
+    uint64_t took_us = work_now_us(work) - start_us;
+    if ((heat_uses(heat) - uses) * BUSY_INTERVAL_US > took_us)
+        task_sleep(work->task, took_us / 2);
     return ST_OK;
 }
 

@@ -10,10 +10,12 @@
 /* How long a batch whose calls have all expired may hold its lane. Longer than lock_timeout. */
 #define PATIENCE_US (3 * SECOND_US)
 
+/* A server that has answered nothing for this long counts as failed. */
+#define SILENCE_US SECOND_US
+
 enum {
-    /* More calls than this do not wait for a server that has failed: other shards need the tasks.
-     */
-    WAITING_IN_VAIN_MAX = 256,
+    /* More calls than this do not wait for a failed server: other shards need their tasks. */
+    WAITING_IN_VAIN_MAX = 64,
     /* How far a batch looks past calls that must go later. */
     PASSED_OVER_MAX = 256
 };
@@ -39,10 +41,12 @@ static void end_with_reason(struct shard_call *call, enum status status, const c
     shard_call_end(call, fail(call->scope, status, "%s", reason));
 }
 
-static const char *why_down(const struct lane *lane)
+static const char *why_unanswered(const struct lane *lane)
 {
-    return lane->failed_dial ? lane->failed_dial->scope.error
-                             : "PostgreSQL could not be reached in time";
+    if (lane->failed_dial)
+        return lane->failed_dial->scope.error;
+    return lane->link ? "PostgreSQL did not answer in time"
+                      : "PostgreSQL could not be reached in time";
 }
 
 static void keep_failed_dial(struct lane *lane, struct dial *dial)
@@ -67,15 +71,26 @@ static void schedule_departure(struct lane *lane)
     }
 }
 
-void lane_submit(struct lane *lane, struct shard_call *call)
+static void shed_if_in_vain(struct lane *lane)
 {
-    if (lane->backoff_us > BACKOFF_MIN_US && !lane->link &&
-        lane->waiting.count >= WAITING_IN_VAIN_MAX) {
-        end_with_reason(call, ST_UNAVAILABLE, why_down(lane));
+    if (lane->waiting.count <= WAITING_IN_VAIN_MAX)
+        return;
+    bool is_down = !lane->link && lane->backoff_us > BACKOFF_MIN_US;
+    if (!is_down && loop_now_us(lane->database->loop) < lane->silent_since_us + SILENCE_US) {
+        expire_by(lane, lane->silent_since_us + SILENCE_US);
         return;
     }
+    while (lane->waiting.count > WAITING_IN_VAIN_MAX)
+        end_with_reason(dequeue(&lane->waiting), ST_UNAVAILABLE, why_unanswered(lane));
+}
+
+void lane_submit(struct lane *lane, struct shard_call *call)
+{
+    if (!lane->waiting.first && !lane->repeats.first && lane->batch.count == 0)
+        lane->silent_since_us = loop_now_us(lane->database->loop);
     enqueue(&lane->waiting, call);
     expire_by(lane, call->deadline_us);
+    shed_if_in_vain(lane);
     schedule_departure(lane);
 }
 
@@ -206,6 +221,7 @@ static void on_pipeline_end(struct link_listener *listener)
 {
     struct lane *lane = CONTAINER_OF(listener, struct lane, listener);
     lane->backoff_us = 0;
+    lane->silent_since_us = loop_now_us(lane->database->loop);
     forget_batch(lane);
 }
 
@@ -228,17 +244,17 @@ static void end_queued(struct lane *lane, uint64_t time_us, const char *reason)
 
 static void on_expiry(struct timer *timer)
 {
-    static const char late[] = "PostgreSQL did not answer in time";
     struct lane *lane = CONTAINER_OF(timer, struct lane, expiry);
     uint64_t now_us = loop_now_us(lane->database->loop);
-    end_queued(lane, now_us, lane->link ? late : why_down(lane));
+    end_queued(lane, now_us, why_unanswered(lane));
+    shed_if_in_vain(lane);
 
     bool is_awaited = false;
     for (size_t i = 0; i < lane->batch.count; i++) {
         struct shard_call *call = lane->batch.calls[i];
         if (call && call->deadline_us <= now_us) {
             end_with_reason(take_out(lane, i), lane->traffic->writes ? ST_UNKNOWN : ST_UNAVAILABLE,
-                            late);
+                            why_unanswered(lane));
         } else if (call) {
             is_awaited = true;
             expire_by(lane, call->deadline_us);
@@ -288,7 +304,7 @@ void lane_check_dial(struct lane *lane)
         PQfinish(lane->dial->session.connection);
         lane->dial->session.connection = NULL;
         keep_failed_dial(lane, lane->dial);
-        end_queued(lane, NEVER_US, why_down(lane));
+        end_queued(lane, NEVER_US, why_unanswered(lane));
         back_off(lane);
     }
     lane->dial = NULL;

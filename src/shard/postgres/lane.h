@@ -3,7 +3,8 @@
  *   DOWN --a call, after the back-off--> DIALLING --the guard admits--> IDLE <--> BUSY
  *    ^-------------- any failure ------------'---------------------------'---------'
  *
- * L1. A call that was never sent ends ST_UNAVAILABLE: at its deadline, or when a dial fails.
+ * L1. A call that was never sent ends ST_UNAVAILABLE: at its deadline, when a dial fails, or when
+ *     too many are waiting for a server that is silent.
  * L2. A read that was sent is sent again if its connection is lost. A write never is: it ends
  *     ST_UNKNOWN, unless the server's answer shows what became of it.
  * L3. Once the server may be showing an unreplicated commit, or may have been replaced, every lane
@@ -54,6 +55,7 @@ struct lane {
     struct message departure;
     bool departure_due;
     struct timer expiry;
+    uint64_t silent_since_us; /* the last answer, or the first call after being idle */
 
     struct dial *dial;
     struct dial *failed_dial; /* the last, for its reason, until one succeeds */

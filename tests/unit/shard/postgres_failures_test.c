@@ -110,6 +110,23 @@ static void a_server_that_stalls_ends_calls_at_their_deadlines(UNUSED_STATE)
     assert_int_equal(version_of(shard, "b"), VERSION_ABSENT);
 }
 
+static void few_calls_wait_for_a_silent_server(UNUSED_STATE)
+{
+    struct shard *shard = new_router();
+    sql(fixture.admin, "SELECT pg_advisory_lock(7)");
+    struct shard_call *sent = start_put(shard, "sent", 1), *calls[500];
+    await_waiters("Lock", 1);
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        calls[i] = start_put(shard, text_of("key %zu", i), 1);
+    assert_ends(calls[COUNT_OF(calls) - 100], ST_UNAVAILABLE, "did not answer");
+    sql(fixture.admin, "SELECT pg_advisory_unlock(7)");
+    finish(sent);
+    size_t applied = 0;
+    for (size_t i = 0; i < COUNT_OF(calls); i++)
+        applied += finish(calls[i]) == ST_OK;
+    assert_in_range(applied, 1, 99);
+}
+
 static struct server *standby;
 
 /* From here on, the fixture's URL names both servers, the standby first. */
@@ -179,6 +196,7 @@ int main(void)
         FIXTURE_TEST(a_password_in_a_url_is_refused_and_never_repeated),
         FIXTURE_TEST(a_crash_loses_nothing_and_the_shard_reconnects),
         FIXTURE_TEST(a_server_that_stalls_ends_calls_at_their_deadlines),
+        FIXTURE_TEST(few_calls_wait_for_a_silent_server),
         /* These change the first server for good. */
         FIXTURE_TEST(a_cancelled_wait_for_the_standby_is_unknown_and_is_not_shown),
         FIXTURE_TEST(a_failover_is_followed_and_keeps_every_acknowledged_write),

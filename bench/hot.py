@@ -1,6 +1,7 @@
-"""Hot spots: how soon they are spread, what one hot item can take, and what finding them costs.
+"""Hot spots: how soon they are spread, what one item can take, and what finding them costs.
 
-The share of CPU needs perf (Debian's linux-perf).
+Also what the size of ranges does to balance and fan-out. The share of CPU needs perf (Debian's
+linux-perf).
 """
 
 import argparse
@@ -13,6 +14,7 @@ import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from statistics import mean
 from typing import Any
 
 from bench import dynamodb_servers, harness
@@ -53,17 +55,29 @@ class Store:
             run([self.options.cleave, *command, "--json", "--endpoint", self.endpoint.url])
         )
 
-    def shards_asked(self, operation: str, **request: Any) -> int:
+    def call(self, operation: str, **request: Any) -> tuple[Any, int]:
+        """Gives the reply, and how many shards were asked."""
         headers = {
             "Content-Type": "application/x-amz-json-1.0",
             "X-Amz-Target": f"DynamoDB_20120810.{operation}",
         }
         body = json.dumps({"TableName": "cleave-bench", **request}).encode()
         with _opener.open(urllib.request.Request(self.endpoint.url, body, headers)) as response:
-            reply = json.load(response)
-            if not reply.get("Item") and not reply.get("Items"):
-                raise Failure(f"{operation} found nothing")
-            return int(response.headers["x-cleave-shards"])
+            return json.load(response), int(response.headers.get("x-cleave-shards", 0))
+
+    def shards_asked(self, operation: str, **request: Any) -> int:
+        reply, shards = self.call(operation, **request)
+        if not reply.get("Item") and not reply.get("Count"):
+            raise Failure(f"{operation} found nothing")
+        return shards
+
+    def range_fanout(self, first: int, length: int) -> int:
+        return self.shards_asked(
+            "Query",
+            KeyConditionExpression="pk BETWEEN :low AND :high",
+            ExpressionAttributeValues={":low": user(first), ":high": user(first + length - 1)},
+            Select="COUNT",
+        )
 
 
 @contextmanager
@@ -117,11 +131,7 @@ def gathered_fanout(store: Store, item: int) -> int:
         if time.monotonic() > deadline:
             raise Failure("the tail was not gathered")
         time.sleep(0.5)
-    return store.shards_asked(
-        "Query",
-        KeyConditionExpression="pk BETWEEN :low AND :high",
-        ExpressionAttributeValues={":low": user(item), ":high": user(item + 20)},
-    )
+    return store.range_fanout(item, 2)
 
 
 def measure_appends(store: Store, tail: bool, rate: int, targets: Targets) -> list[Cell]:
@@ -208,7 +218,7 @@ def heat_cpu_percent(store: Store, load: Sequence[Argument], seconds: int) -> fl
     with scratch_directory(store.options) as home, running(store.client(*load)):
         time.sleep(1)
         pid, data = store.endpoint.server.process.pid, home / "perf.data"
-        record = ["record", "-e", "cpu-clock", "-F", 997, "--call-graph", "dwarf,8192"]
+        record = ["record", "-e", "cpu-clock", "-F", "997", "--call-graph", "dwarf,8192"]
         run(["perf", *record, "-p", pid, "-o", data, "--", "sleep", seconds])
         stacks = run(["perf", "script", "-i", data, "-F", "ip,sym"]).strip().split("\n\n")
     heat = re.compile(r" (heat_note\w*|heat_take|take_sample|cooler_step)\b")
@@ -241,7 +251,39 @@ def detection(options: argparse.Namespace, targets: Targets) -> None:
         targets.at_most("Zipf load: % of the server's CPU that finds hot keys", percent, 2)
 
 
-PARTS = {"appends": appends, "increments": increments, "detection": detection}
+def measure_split_size(store: Store, size: str | None, items: int) -> list[Cell]:
+    """The table is loaded hashed, so that every size is planned once, from the same rows."""
+    progress(f"ranges of {size or 'the default size'}")
+    shape: list[Argument] = ["--items", items, "--partition-items", 1]
+    store.ask("hot", "--off")
+    run(store.client(*shape, "load"))
+    tags = [{"Key": "cleave:split-bytes", "Value": size}] if size else []
+    table = store.call("DescribeTable")[0]["Table"]
+    tags.append({"Key": "cleave:partitioning", "Value": "range"})
+    store.call("TagResource", ResourceArn=table["TableArn"], Tags=tags)
+    while store.ask("move", "list")["moves"]:
+        time.sleep(0.5)
+    rows = store.ask("check")["tables"]["cleave-bench"]["rows_by_shard"].values()
+    ranges = store.ask("status")["tables"]["cleave-bench"]["spans"]
+    row: list[Cell] = [size or "default", str(ranges), max(rows) * SHARDS / sum(rows)]
+    for length in (100, 2000):
+        starts = range(0, items - length, items // 100 + 1)
+        row.append(mean(store.range_fanout(start, length) for start in starts))
+    return row
+
+
+def sizes(options: argparse.Namespace, _: Targets) -> None:
+    items, rows = 30_000 if options.quick else 200_000, []
+    for size in ("128K", "512K", None, "3M", "12M"):
+        with embedded(options) as store:
+            rows.append(measure_split_size(store, size, items))
+    print(f"\n{items:,} items of 300 bytes on {SHARDS} shards, and the mean shards a query asks.")
+    print_table(
+        ["cleave:split-bytes", "Ranges", "Fullest over mean", "100 rows", "2,000 rows"], rows
+    )
+
+
+PARTS = {"appends": appends, "increments": increments, "detection": detection, "sizes": sizes}
 
 
 def benchmark(options: argparse.Namespace) -> None:

@@ -25,6 +25,12 @@ struct cleave_map map_patch(struct arena *arena, const struct cleave_map *map,
 
 struct cleave_key_range map_span_range(const struct cleave_map *map, size_t span);
 
+/* Whether the key is in a salted span. */
+static inline bool map_salts(const struct cleave_map *map, bytes_t key)
+{
+    return map->spans[cleave_map_span(map, key)].layout->hashed == CLEAVE_HASHED_WHOLE_KEY;
+}
+
 bool map_equal(const struct cleave_map *a, const struct cleave_map *b);
 
 /* Whether one shard owns all of `range` in both maps. */

@@ -2,7 +2,7 @@
 #include "api/admin/admin.h"
 #include "api/admin/arguments.h"
 #include "api/admin/report.h"
-#include "jobs/hot/treatment.h"
+#include "jobs/move/planner.h"
 #include "router/catalog/table_row.h"
 #include "router/heat/salting.h"
 #include "router/table_cache.h"
@@ -54,7 +54,7 @@ static enum status read_range(struct api_call *call, const struct table *table, 
     order->range =
         tail ? (struct cleave_key_range){key, CLEAVE_KEY_END} : range_of_prefix(&scope->arena, key);
     if (order->salts && (tail ? parts == 0 : json_true(json_get(call->request, "new_rows"))))
-        return range_beyond(call->work, table, order->range, true, &order->range);
+        return planner_beyond(call->work, table, order->range, true, &order->range);
     if (!order->salts && tail && parts == 0) {
         const struct remedies *remedies = &table->remedies;
         const struct salt *last =

@@ -84,6 +84,20 @@ static void keep_findings(struct watch *watch, bytes_t findings, uint64_t now_us
     watch->findings_us = now_us;
 }
 
+/* A salted tail would have queries refused that work now. An index follows its table's setting. */
+static enum status respect_max_fanout(struct work *work, const struct load *load,
+                                      struct diagnosis *diagnosis)
+{
+    struct table owner = *load->table;
+    if (owner.definition.owner.size > 0)
+        TRY(table_read(work, owner.definition.owner, &owner));
+    if (owner.settings.max_fanout > 0 && owner.settings.max_fanout < load->members.count) {
+        diagnosis->ailment = AILMENT_UNTREATED;
+        diagnosis->why = "it has the tail, and a salt would take queries past cleave:max-fanout";
+    }
+    return ST_OK;
+}
+
 static enum status examine(struct work *work, const struct round *round, struct watch *watch,
                            const struct point *points, size_t count, bool fresh)
 {
@@ -98,6 +112,8 @@ static enum status examine(struct work *work, const struct round *round, struct 
     watch->has_remedies = table.remedies.salt_count || table.remedies.shift_count;
     struct load load = load_of(&work->scope->arena, &table, round->members, points, count);
     struct diagnosis diagnosis = diagnose(&load);
+    if (diagnosis.ailment == AILMENT_TAIL)
+        TRY(respect_max_fanout(work, &load, &diagnosis));
     struct evidence evidence = {&load,        &round->cluster,    &diagnosis,
                                 round->heavy, round->heavy_count, watch->uses};
     if (fresh)

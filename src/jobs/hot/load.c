@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "router/maps.h"
 #include "router/plan.h"
 
 /* An item is combined once it has this part of an ordinary shard's due. */
@@ -47,10 +48,9 @@ struct load load_of(struct arena *arena, const struct table *table, struct membe
 
     for (size_t i = 0; i < count; i++) {
         bytes_t key = points[i].key;
-        const struct cleave_span *span = &load.map.spans[cleave_map_span(&load.map, key)];
         load.spots[i] = (struct spot){points[i], cleave_key_prefix(key, load.map.partition_parts),
                                       members_index(members, cleave_map_route(&load.map, key)),
-                                      .salted = span->layout->hashed == CLEAVE_HASHED_WHOLE_KEY};
+                                      .salted = map_salts(&load.map, key)};
         load.total += points[i].rate;
     }
     mark_combined(&load);

@@ -100,12 +100,9 @@ static enum status review_key(struct review *review, struct cleave_key_range sal
 
 /* Gathers the whole ranges that the writes have left behind. The base map has already cut those to
  * size and dealt them out, so each row moves once. */
-static void gather_behind(struct review *review, struct cleave_key_range salt)
+static void gather_behind(struct review *review, struct cleave_key_range salt, struct trend trend)
 {
     const struct load *load = review->load;
-    struct trend trend = trend_in(load, salt, true);
-    if (trend.direction == TREND_NONE || load_is_hashed(load))
-        return;
     struct cleave_key_range rear =
         map_span_range(load->base, cleave_map_span(load->base, trend.rear));
     struct cleave_key_range cold = trend.direction == TREND_RISING
@@ -120,13 +117,17 @@ static void gather_behind(struct review *review, struct cleave_key_range salt)
 static void review_tail(struct review *review, struct cleave_key_range salt, struct warmth *warmth)
 {
     const struct load *load = review->load;
-    if (is_warm(load, load_usage(load, salt).of_kind[HEAT_WRITE]))
+    /* Writes that stay in place are a matter for splits, which cost readers nothing. */
+    struct trend trend = trend_in(load, salt, true);
+    bool advances = trend.direction != TREND_NONE && is_warm(load, trend.rate);
+    if (advances)
         warmth->warm_us = review->now_us;
-    if (review->now_us >= warmth->warm_us + TAIL_COOLS_US) {
+    if (load_is_hashed(load) || review->now_us >= warmth->warm_us + TAIL_COOLS_US) {
         remedies_unsalt(load->arena, review->remedies, salt);
         *review->done = "gathering a tail that has cooled";
-    } else if (review->now_us >= warmth->since_us + TAIL_COOLS_US && !load->table->move) {
-        gather_behind(review, salt);
+    } else if (advances && review->now_us >= warmth->since_us + TAIL_COOLS_US &&
+               !load->table->move) {
+        gather_behind(review, salt, trend);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "jobs/hot/treatment.h"
 
-#include "router/merge.h"
+#include "jobs/move/planner.h"
 
 /* No split comes sooner than this after another remedy, so that the window shows that one's effect.
  */
@@ -13,25 +13,6 @@ enum {
      * hundred is uneven beyond the allowance for chance. Two whole windows running are not. */
     SLICE_TICKS = 2 * TICKS + 1
 };
-
-enum status range_beyond(struct work *work, const struct table *table,
-                         struct cleave_key_range range, bool rising, struct cleave_key_range *out)
-{
-    const struct table *cached;
-    const struct row *last;
-    TRY(table_cache_load(work, table->definition.name, &cached));
-    struct merge_request request = {range, rising, SCAN_KEYS, .rows_wanted = 1};
-    TRY(merge_next(merge_open(work, cached, &request), &last));
-    *out = range;
-    if (!last)
-        return ST_OK;
-    /* A tail starts at a partition key, which then stays in one piece. */
-    bytes_t key = arena_copy(&work->scope->arena, last->key);
-    bytes_t partition_key = cleave_key_prefix(key, table->map.partition_parts);
-    *(rising ? &out->start : &out->end) =
-        bytes_has_prefix(range.start, partition_key) ? key : partition_key;
-    return ST_OK;
-}
 
 /* Counts another tick of trouble at `landmark`, and gives how many there have been. */
 static unsigned persist(struct watch *watch, bytes_t landmark)
@@ -55,7 +36,7 @@ static enum status salt_for_key(struct work *work, struct watch *watch, const st
     *out = key;
     if (diagnosis->trend.direction == TREND_NONE)
         return ST_OK;
-    return range_beyond(work, load->table, key, diagnosis->trend.direction == TREND_RISING, out);
+    return planner_beyond(work, load->table, key, diagnosis->trend.direction == TREND_RISING, out);
 }
 
 /* A front that has rows ahead of it may only be passing over them. It gets the rest of its span
@@ -66,7 +47,7 @@ static enum status salt_for_tail(struct work *work, struct watch *watch, const s
     bool rising = diagnosis->trend.direction == TREND_RISING;
     struct cleave_key_range span = diagnosis->range;
     if (rising ? bytes_equal(span.end, CLEAVE_KEY_END) : span.start.size == 0)
-        return range_beyond(work, load->table, span, rising, out);
+        return planner_beyond(work, load->table, span, rising, out);
     if (persist(watch, rising ? span.end : span.start) >= STUBBORN_TICKS) {
         *out = span;
         *(rising ? &out->start : &out->end) =

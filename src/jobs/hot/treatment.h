@@ -7,8 +7,3 @@
 /* Adds at most one remedy, and says what it was in `done`, which starts as NULL. */
 enum status treat(struct work *work, struct watch *watch, const struct load *load,
                   const struct diagnosis *diagnosis, struct remedies *remedies, const char **done);
-
-/* The part of `range` from its greatest key on or, unless `rising`, up to its least. Salting that
- * moves almost nothing. */
-enum status range_beyond(struct work *work, const struct table *table,
-                         struct cleave_key_range range, bool rising, struct cleave_key_range *out);

@@ -1,6 +1,7 @@
 #include "jobs/move/planner.h"
 
 #include "jobs/move/ranges.h"
+#include "router/maps.h"
 #include "router/merge.h"
 #include "router/plan.h"
 
@@ -47,4 +48,33 @@ enum status planner_count(struct work *work, bytes_t name, const struct cleave_m
         *out += cleave_map_route(&merge_table(merge)->map, row->key) !=
                 cleave_map_route(target, row->key);
     }
+}
+
+enum status planner_beyond(struct work *work, const struct table *table,
+                           struct cleave_key_range range, bool rising, struct cleave_key_range *out)
+{
+    const struct table *cached;
+    const struct row *last;
+    TRY(table_cache_load(work, table->definition.name, &cached));
+    struct merge_request request = {range, rising, SCAN_KEYS, .rows_wanted = 1};
+    TRY(merge_next(merge_open(work, cached, &request), &last));
+    *out = range;
+    if (!last)
+        return ST_OK;
+    /* A tail starts at a partition key, which then stays in one piece. */
+    bytes_t key = arena_copy(&work->scope->arena, last->key);
+    bytes_t partition_key = cleave_key_prefix(key, table->map.partition_parts);
+    *(rising ? &out->start : &out->end) =
+        bytes_has_prefix(range.start, partition_key) ? key : partition_key;
+    return ST_OK;
+}
+
+enum status planner_salt_end_first(struct work *work, const struct table *table,
+                                   struct cleave_key_range *range)
+{
+    bool open_ended = cleave_key_prefix(range->end, table->map.partition_parts).size == 0;
+    if (!open_ended || map_salts(&table->map, range->start) ||
+        !map_salts(&table->move->target, range->start))
+        return ST_OK;
+    return planner_beyond(work, table, *range, true, range);
 }

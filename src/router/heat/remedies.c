@@ -37,6 +37,8 @@ void remedies_salt(struct arena *arena, struct remedies *remedies, struct salt s
 {
     struct salt_list list = {0};
     bytes_t from = BYTES("");
+    if (range_empty(salt.range))
+        return;
     for (size_t i = 0; i < remedies->salt_count; i++) {
         struct salt old = remedies->salts[i];
         if (salt.manual || !old.manual) {

@@ -112,6 +112,16 @@ def test_csv_cells_stay_text_and_come_back(server, make_table, tmp_path):
     assert chosen.stdout.startswith("x\tpk\n") and "\n\t=1+1\n" in chosen.stdout
 
 
+def test_an_attribute_of_the_last_item_alone_gets_a_column(server, make_table, tmp_path):
+    table = make_table("pk:S")
+    server.put_items(table, [{"pk": S(f"{n}"), "v": S("x" * 300_000)} for n in range(8)])
+    server.put_items(table, [{"pk": S("z"), "late": {"L": [N(1), S("a")]}}])
+    server.cli("export", table, tmp_path / "out.csv")
+    lines = (tmp_path / "out.csv").read_text().splitlines()
+    assert (lines[0], len(lines), lines[-1]) == ("pk,late,v", 10, 'z,"[1,""a""]",')
+    assert server.cli("export", table, "-", "--format", "csv").stdout.splitlines() == lines
+
+
 def test_csv_types_are_guessed_without_loss_or_declared(server, table_name):
     text = "pk,zip,version,n,day\n1,00501,1.10,5,31/1/2024\n2,10001,1.1,,1/2/2024\n"
     load(server, table_name, text, "--key", "pk:S")
@@ -130,6 +140,17 @@ def test_csv_types_are_guessed_without_loss_or_declared(server, table_name):
         "n": S("5"),
         "day": S("31/1/2024"),
     }
+
+
+def test_a_cell_that_is_no_number_is_kept_and_pointed_out(server, make_table):
+    table = make_table("pk:S")
+    result = server.cli("import", table, "-", input="pk,n\na,1\nb,n/a\nc,3\n")
+    assert 'line 3: "n" is "n/a"' in result.stderr
+    assert scan(server, table)["a"]["n"] == S("1")
+    # Past the rows from which the column is judged.
+    result = server.cli("import", table, "-", input="pk,n\na,1" + "\n" * 20_000 + "c,2\nb,007\n")
+    assert "from line 20003" in result.stderr
+    assert [scan(server, table)[key]["n"] for key in "ab"] == [N(1), S("007")]
 
 
 def test_rejected_rows_and_shared_keys_are_named_by_line(server, make_table, tmp_path):
@@ -169,12 +190,12 @@ def test_rejected_rows_and_shared_keys_are_named_by_line(server, make_table, tmp
 
 def test_the_last_of_many_rows_with_one_key_wins(server, make_table):
     table = make_table("pk:S")
-    text = "pk,n\n" + "".join(f"k{n % 7},{n}\n" for n in range(9000)) + 'x,1,2\n"y"z,1\n'
+    text = "pk,n\n" + "".join(f"k{n % 7},{n}\n" for n in range(15_000)) + 'x,1,2\n"y"z,1\n'
     status, report = load(server, table, text)
-    assert (status, report["items"], report["duplicates"], report["rejected"]) == (1, 7, 8993, 2)
+    assert (status, report["items"], report["duplicates"], report["rejected"]) == (1, 7, 14_993, 2)
     assert report["first_duplicates"][9]["message"] == "line 18 has the key of line 11"
     assert sorted(int(item["n"]["N"]) for item in scan(server, table).values()) == [
-        *range(8993, 9000)
+        *range(14_993, 15_000)
     ]
 
 
@@ -218,7 +239,7 @@ def test_the_router_checks_what_it_is_sent(server, make_table):
 
 
 def test_a_killed_import_resumes(server, make_table, tmp_path, checkpoints):
-    table, path, count = make_table("pk:S"), tmp_path / "rows.csv", 30_000
+    table, path, count = make_table("pk:S"), tmp_path / "rows.csv", 40_000
     path.write_text("pk,v\n,none\nk0,old\n" + "".join(f"k{n},new\n" for n in range(count)))
     with subprocess.Popen(
         [BINARY, "import", table, path, "--endpoint", server.endpoint]

@@ -11,7 +11,6 @@
 #include "api/dynamodb/items/write_request.h"
 #include "api/dynamodb/request/table_name.h"
 #include "base/base64.h"
-#include "base/hash_table.h"
 #include "router/index.h"
 #include "router/scan.h"
 
@@ -53,17 +52,20 @@ static enum status check_item(struct scope *scope, const struct table *table, st
     return indexes_check(scope, table, (struct item){0}, write->item);
 }
 
-/* Of the writes that share a key, only the last is left to do. */
-static void drop_overwritten(struct arena *arena, struct write *writes, size_t count)
+/* Items lie in the request in their order, so their addresses break ties. */
+static int by_key(const void *a, const void *b)
 {
-    struct hash_table later = {0};
-    struct hash_entry *entries = ARENA_NEW(arena, struct hash_entry, count);
-    for (size_t i = count; i-- > 0;) {
-        writes[i].done = hash_table_find(&later, writes[i].key) != NULL;
-        if (!writes[i].done)
-            hash_table_add(&later, &entries[i], writes[i].key);
-    }
-    hash_table_clear(&later, NULL);
+    const struct write *x = a, *y = b;
+    int order = bytes_compare(x->key, y->key);
+    return order ? order : x->item.attributes.data < y->item.attributes.data ? -1 : 1;
+}
+
+/* Engines take keys faster in order. Of the writes that share one, only the last is left to do. */
+static void put_in_order(struct write *writes, size_t count)
+{
+    qsort(writes, count, sizeof *writes, by_key);
+    for (size_t i = 1; i < count; i++)
+        writes[i - 1].done = bytes_equal(writes[i - 1].key, writes[i].key);
 }
 
 enum status admin_import_items(struct api_call *call)
@@ -93,7 +95,7 @@ enum status admin_import_items(struct api_call *call)
     json_close(call->reply, ']');
     if (count == 0 || json_true(json_get(call->request, "dry_run")))
         return ST_OK;
-    drop_overwritten(&scope->arena, writes, count);
+    put_in_order(writes, count);
     return items_write_batch(call->work, table, writes, count);
 }
 

@@ -118,6 +118,13 @@ enum status destination_write(struct scope *scope, struct destination *destinati
     return ST_OK;
 }
 
+enum status destination_restart(struct scope *scope, struct destination *destination)
+{
+    destination->size = destination->writes = destination->items = 0;
+    return ftruncate(destination->descriptor, 0) == 0 ? ST_OK
+                                                      : output_failed(scope, destination->partial);
+}
+
 static void put_time(struct buffer *out, const char *name, time_t seconds)
 {
     char text[sizeof "2000-01-01T00:00:00.000Z"];

@@ -28,5 +28,8 @@ enum status destination_open(struct scope *scope, struct destination *destinatio
 enum status destination_write(struct scope *scope, struct destination *destination, bytes_t text,
                               uint64_t items);
 
+/* Empties a file that is not finished. */
+enum status destination_restart(struct scope *scope, struct destination *destination);
+
 enum status destination_finish(struct scope *scope, struct destination *destination,
                                const struct target *target);

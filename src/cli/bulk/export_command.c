@@ -64,11 +64,12 @@ static const char *choose_format(struct export *export, const char *name)
     return NULL;
 }
 
-static enum status choose_columns(struct export *export, const struct json *state)
+static enum status choose_columns(struct export *export, const struct json *state, bool guess)
 {
     struct arena *arena = &export->remote.scope.arena;
     struct item_writer *writer = &export->writer;
     bytes_t *names = NULL;
+    writer->column_count = 0;
     const struct json *saved = json_get(state, "columns");
     if (export->columns) {
         char *rest = arena_printf(arena, "%s", export->columns);
@@ -78,7 +79,8 @@ static enum status choose_columns(struct export *export, const struct json *stat
         FOR_EACH_JSON(name, saved)
             *ARENA_PUSH(arena, names, writer->column_count) = json_text(name);
     } else {
-        TRY(pages_list_names(&export->remote, &export->target, &names, &writer->column_count));
+        TRY(pages_list_names(&export->remote, &export->target, !guess, &names,
+                             &writer->column_count));
     }
     writer->columns = names;
     writer->key_count = export->columns ? 0 : export->target.key.count;
@@ -152,8 +154,12 @@ static enum status write_page(struct export *export, struct scope *scope)
     return ST_OK;
 }
 
-static enum status write_pages(struct export *export)
+static enum status write_pages(struct export *export, const struct json *state, bool guess)
 {
+    if (item_format_has_columns(export->writer.format))
+        TRY(choose_columns(export, state, guess));
+    pages_open(&export->pages, &export->remote, &export->target,
+               json_text(json_get(state, "start")));
     struct progress progress = progress_start("Exporting", "items");
     enum status status;
     do {
@@ -198,11 +204,14 @@ static enum status export_all(struct export *export)
     TRY(destination_open(scope, &export->destination, export->force));
     if (!state)
         checkpoint_remove(&export->checkpoint);
-    if (item_format_has_columns(export->writer.format))
-        TRY(choose_columns(export, state));
-    pages_open(&export->pages, &export->remote, &export->target,
-               json_text(json_get(state, "start")));
-    TRY(checkpoint_advise(scope, &export->checkpoint, write_pages(export)));
+    /* The first page has every attribute as a rule. If not, a file can be begun again. */
+    bool guess = export->destination.partial != NULL;
+    enum status status = write_pages(export, state, guess);
+    if (status == ST_CONFLICT && guess) {
+        TRY(destination_restart(scope, &export->destination));
+        status = write_pages(export, NULL, false);
+    }
+    TRY(checkpoint_advise(scope, &export->checkpoint, status));
     TRY(destination_finish(scope, &export->destination, &export->target));
     checkpoint_remove(&export->checkpoint);
     report(export);

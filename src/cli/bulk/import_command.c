@@ -177,6 +177,29 @@ static enum status load_rows(struct import *import)
     }
 }
 
+/* Says where a guess at a type may not be what was wanted. */
+static enum status warn_of_strings(struct import *import)
+{
+    struct files *files = &import->files;
+    progress_clear(&import->progress);
+    for (size_t i = 0;
+         rows_format(files->rows) == ROWS_DELIMITED && i < rows_column_count(files->rows); i++) {
+        struct column *column;
+        TRY(rows_column_at(files->rows, i, &column));
+        if (column->why_text && !column->declared)
+            fprintf(stderr,
+                    "%s: %s, so the whole column is stored as strings; --types sets its type.\n",
+                    files_name(files), column->why_text);
+        if (column->stray_count > 0)
+            fprintf(stderr,
+                    "%s: \"%s\" holds numbers, but %" PRIu64 " of its cells, from line %" PRIu64
+                    " on, are stored as strings; --types sets its type.\n",
+                    files_name(files), text_printable(&files->scope->arena, column->name),
+                    column->stray_count, column->stray_line);
+    }
+    return ST_OK;
+}
+
 static enum status load_files(struct import *import)
 {
     struct scope *scope = &import->remote.scope;
@@ -187,6 +210,7 @@ static enum status load_files(struct import *import)
         TRY(files_blame(scope, files, rows_check_items(files->rows)));
         TRY(files_blame(scope, files, rows_start(files->rows)));
         TRY(load_rows(import));
+        TRY(files_blame(scope, files, warn_of_strings(import)));
         int64_t listed = files->list[files->opened - 1].listed_rows;
         if (listed >= 0 && import->rows - before != (uint64_t)listed)
             return fail(scope, ST_DAMAGED,

@@ -13,7 +13,7 @@
 
 enum {
     LOADER_LANES = 2,
-    BATCH_ITEMS = 2048
+    BATCH_ITEMS = 4096
 };
 
 struct batch {

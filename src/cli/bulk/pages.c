@@ -54,8 +54,8 @@ static void note(struct names *names, bytes_t name)
     hash_table_add(&names->seen, ARENA_NEW(names->arena, struct hash_entry, 1), name);
 }
 
-static enum status note_all(struct scope *scope, struct pages *pages, struct names *names,
-                            struct progress *progress)
+static enum status note_all(struct scope *scope, struct pages *pages, bool whole,
+                            struct names *names, struct progress *progress)
 {
     uint64_t count = 0;
     do {
@@ -71,12 +71,12 @@ static enum status note_all(struct scope *scope, struct pages *pages, struct nam
                         "or export JSON",
                         RECORD_FIELDS_MAX);
         progress_update(progress, count, target_fraction(pages->target, count));
-    } while (pages->next.size > 0);
+    } while (whole && pages->next.size > 0);
     return ST_OK;
 }
 
-enum status pages_list_names(struct remote *remote, struct target *target, bytes_t **out,
-                             size_t *count)
+enum status pages_list_names(struct remote *remote, struct target *target, bool whole,
+                             bytes_t **out, size_t *count)
 {
     struct names names = {.arena = &remote->scope.arena};
     for (size_t i = 0; i < target->key.count; i++)
@@ -84,7 +84,7 @@ enum status pages_list_names(struct remote *remote, struct target *target, bytes
     struct pages pages;
     pages_open(&pages, remote, target, BYTES(""));
     struct progress progress = progress_start("Listing columns", "items");
-    enum status status = note_all(&remote->scope, &pages, &names, &progress);
+    enum status status = note_all(&remote->scope, &pages, whole, &names, &progress);
     progress_clear(&progress);
     hash_table_clear(&names.seen, NULL);
     qsort(names.list + target->key.count, names.count - target->key.count, sizeof *names.list,

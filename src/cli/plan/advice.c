@@ -81,7 +81,9 @@ static void name_choice(struct report *report)
         "%s by %s%s, %s. On %s, the busiest takes %s times its share of requests, where chance "
         "alone "
         "would give %s. Going to %s moves %s of the rows.",
-        report->reading->study_count > 1 ? "Of these keys, partition" : "Partition",
+        is_written_in_turn(report->best)   ? "This is a poor key, as below. If you must, partition"
+        : report->reading->study_count > 1 ? "Of these keys, partition"
+                                           : "Partition",
         wording_columns(arena, &study->key, false), sort,
         report->question->scans ? "in key ranges" : "hashed into fixed partitions",
         wording_counted(arena, (double)report->question->shards, "shard"),

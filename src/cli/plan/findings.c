@@ -4,8 +4,8 @@ static struct outcome outcome_of(const struct study *study, const struct model *
 {
     struct outcome outcome = {
         model,
-        .estimated = (model_is_ranged(model) && study->keys.spilled) ||
-                     (model->kind == MODEL_ROW_RANGES && study_is_sampled(study)),
+        .estimated = model_is_ranged(model) && !study_cuts_by_keys(study, model) &&
+                     (study->keys.spilled || study_is_sampled(study)),
         .grown = balance_of(model->grown, model->after.shards, MEASURE_ROWS),
     };
     for (int i = 0; i < MEASURE_COUNT; i++)

@@ -149,12 +149,25 @@ static void tally_ranged(const struct study *study, struct model *model,
     }
 }
 
+static const struct cleave_weighted_key *key_weights(const struct study *study, struct arena *arena,
+                                                     size_t *count)
+{
+    struct cleave_weighted_key *keys = arena_alloc(arena, study->keys.count * sizeof *keys);
+    *count = 0;
+    EACH_KEY(key, &study->keys)
+        keys[(*count)++] =
+            (struct cleave_weighted_key){key_total_bytes(key), key->load.of[MEASURE_BYTES]};
+    qsort(keys, *count, sizeof *keys, bytes_order);
+    return keys;
+}
+
 static void finish_ranged(const struct study *study, struct arena *arena, struct model *model)
 {
     struct arena scratch = {0};
     size_t count;
     const struct cleave_weighted_key *weights =
-        study_weights(study, &scratch, model, SIZE_MAX, &count);
+        study_cuts_by_keys(study, model) ? key_weights(study, &scratch, &count)
+                                         : study_weights(study, &scratch, model, SIZE_MAX, &count);
     arrangement_cut(&model->before, arena, weights, count);
     arrangement_cut(&model->after, arena, weights, count);
     arena_free(&scratch);

@@ -63,6 +63,13 @@ static inline bool study_has_sort_key(const struct study *study)
     return study->key.count > study->key.partition_count;
 }
 
+/* Whether a ranged model is cut by every key, and not by sampled rows. Sorting many is slow. */
+static inline bool study_cuts_by_keys(const struct study *study, const struct model *model)
+{
+    return model->kind == MODEL_RANGES && !study->keys.spilled &&
+           study->keys.count <= study->sample.capacity;
+}
+
 /* Whether the sample is only some of the rows. */
 static inline bool study_is_sampled(const struct study *study)
 {

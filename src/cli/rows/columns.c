@@ -24,6 +24,7 @@ struct evidence {
     int decimals;
     bool decimals_vary, trailing_zero;
     bool has_comma;
+    const char *odd_value; /* about the first that is no plain number */
 };
 
 static void weigh_date(struct rows *rows, const struct column *column, bytes_t text,
@@ -59,6 +60,9 @@ static void weigh_number(struct rows *rows, const struct column *column, bytes_t
     evidence->has_comma |= memchr(text.data, ',', text.size) != NULL;
 
     int decimals = numeral_plain_decimals(text);
+    if (decimals < 0 && !evidence->odd_value)
+        evidence->odd_value =
+            reader_describe(rows, &rows->scope->arena, column, text, "which is no plain number");
     if (decimals < 0)
         return;
     evidence->decimals_vary |= evidence->plain_numbers++ > 0 && decimals != evidence->decimals;
@@ -114,6 +118,9 @@ static void conclude(const struct rows *rows, struct evidence *evidence, struct 
                                 evidence->local_numbers[column->decimal_mark] == evidence->values;
     if (column->has_local_numbers)
         column->type = VALUE_N;
+    if (column->type == VALUE_S &&
+        2 * evidence->numbers.fits[column->decimal_mark] > evidence->values)
+        column->why_text = evidence->odd_value;
 }
 
 size_t rows_column_count(const struct rows *rows)

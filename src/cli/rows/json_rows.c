@@ -15,13 +15,12 @@ static bool is_typed(const struct json *value)
            value_type_named(value->children->name) != VALUE_NONE;
 }
 
-/* Whether it is an item in DynamoDB's JSON. Plain JSON never looks so, since a key is a scalar. */
-static bool is_item(const struct json *object)
+static size_t count_typed(const struct json *object)
 {
-    bool typed = object && object->type == JSON_OBJECT && object->count > 0;
-    for (size_t i = 0; typed && i < object->count; i++)
-        typed = is_typed(&object->children[i]);
-    return typed;
+    size_t count = 0;
+    for (size_t i = 0; object && object->type == JSON_OBJECT && i < object->count; i++)
+        count += is_typed(&object->children[i]);
+    return count;
 }
 
 static size_t measure(const struct json *value, bool typed)
@@ -126,10 +125,12 @@ enum status reader_open_json(struct rows *rows)
     if (reader_next_json(rows) != ST_OK)
         return fail(rows->scope, ST_INVALID,
                     "%s (each row must be one object on a line of its own)", rows->scope->error);
-    if (is_item(json_get(rows->object, "Keys")) && json_get(rows->object, "Metadata"))
+    if (count_typed(json_get(rows->object, "Keys")) > 0 && json_get(rows->object, "Metadata"))
         return fail(rows->scope, ST_UNSUPPORTED, "this is an incremental export; make a full one");
-    rows->wrapped = is_item(json_get(rows->object, "Item"));
-    if (rows->wrapped || is_item(rows->object))
+    rows->wrapped = count_typed(json_get(rows->object, "Item")) > 0;
+    /* Plain JSON never has only typed values, since a key is a scalar. */
+    if (rows->wrapped ||
+        (rows->object->count > 0 && count_typed(rows->object) == rows->object->count))
         rows->format = ROWS_DYNAMODB;
     return ST_OK;
 }

@@ -36,6 +36,11 @@ struct column {
     enum decimal_mark decimal_mark;
     /* Set if its dates, or its numbers, can be read two ways. Using them is then this error. */
     const char *date_doubt, *number_doubt;
+    /* Set if it holds mostly numbers, but one value made it S. */
+    const char *why_text;
+    /* Counted by rows_item: cells that are no numbers in a column of N, and the first one's line.
+     */
+    uint64_t stray_count, stray_line;
 
     size_t index;
     bool examined;

@@ -159,13 +159,15 @@ enum status rows_item(struct rows *rows, struct item *out)
     struct buffer attributes = {.arena = &rows->row_scope->arena};
     buffer_reserve(&attributes, rows->row.size + 4 * rows->column_count);
     for (size_t i = 0; i < rows->column_count; i++) {
-        const struct column *column = rows->by_name[i];
+        struct column *column = rows->by_name[i];
         struct value value;
         enum status status = rows_value(rows, column, &value);
-        if (status == ST_CONFLICT)
+        if (status == ST_CONFLICT) {
             value = (struct value){VALUE_S, reader_cell(rows, column).text};
-        else
+            column->stray_line = column->stray_count++ ? column->stray_line : rows->row.line;
+        } else {
             TRY(status);
+        }
         if (value.type != VALUE_NONE)
             value_append_entry(&attributes, column->attribute, value);
     }

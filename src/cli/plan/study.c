@@ -1,6 +1,7 @@
 #include "cli/plan/study.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Hashed models need no knowledge of other keys, so their loads stay exact when keys are spilled.
  */

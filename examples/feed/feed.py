@@ -45,7 +45,7 @@ LAYOUTS = (
     Layout(
         "range",
         ("time", "user"),
-        {"cleave:partitioning": "range", "cleave:split-at": "2027-01-16 2027-02-01 2027-02-15"},
+        {"cleave:partitioning": "range", "cleave:split-at": "2027-01-16 2027-02 2027-02-15"},
     ),
     Layout("compound", ("user", "time"), {"cleave:partitioning": "hash"}),
 )

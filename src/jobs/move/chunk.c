@@ -176,7 +176,7 @@ static struct shard_call next_batch(const struct chunk *chunk, const struct part
         .kind = SHARD_SCAN,
         .stamp = table_stamp(chunk->table),
         .scan = {{source->resume, chunk->range.end},
-                 .row_limit = ROUND_ROWS_PER_SHARD * shards / chunk->source_count,
+                 .row_limit = ROUND_ROWS_PER_SHARD * shards / GREATEST(chunk->source_count, 1),
                  .size_limit = GREATEST(BATCHES_SIZE / shards, BATCH_SIZE_MIN)}};
 }
 

@@ -95,7 +95,7 @@ static bool read_rows(struct shard_scan *scan, const struct scan_plan *plan, con
         if (is_signpost || is_withheld)
             return false;
 
-        if (scan->detail == SCAN_TOTALS)
+        if (!scan->rows)
             scan->size += version_or_size;
         else
             scan->rows[i] = (struct row){key, value, version_or_size};

@@ -60,7 +60,7 @@ static enum status read_values(struct scope *scope, struct reads *reads)
 static enum status read_request(const struct param *tables, struct reads *all)
 {
     struct scope *scope = tables->checks->scope;
-    size_t count = tables->json->count, key_count = 0;
+    size_t count = json_count(tables->json), key_count = 0;
     bool legacy = false, modern = false;
     for (size_t i = 0; i < count; i++) {
         check_shape(tables, i, &all[i]);

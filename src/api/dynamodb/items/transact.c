@@ -113,7 +113,7 @@ enum status transact_get_items(struct api_call *call)
     }
     TRY(checks_verdict(&checks));
 
-    const struct projection *projections[TRANSACTION_ACTIONS_MAX];
+    const struct projection *projections[TRANSACTION_ACTIONS_MAX] = {0};
     for (size_t i = 0; i < transaction.count; i++) {
         transaction.actions[i].write.kind = WRITE_CHECK;
         TRY(write_read_attributes(scope, entries[i].json, &transaction.actions[i].write));

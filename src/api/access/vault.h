@@ -38,4 +38,6 @@ enum status vault_reload(struct scope *scope, struct vault *vault);
 void vault_refresh(struct vault *vault, struct keyring **held);
 
 struct keyring *keyring_hold(struct keyring *keyring);
-void keyring_release(void *keyring);
+
+/* Takes a keyring or NULL, and suits arena_on_free. */
+void keyring_release(void *argument);

@@ -25,8 +25,8 @@ struct http_server {
 };
 
 /* libmicrohttpd's callbacks. Their context is the server. */
-enum MHD_Result exchange_advance(void *server, struct MHD_Connection *carrier, const char *path,
+enum MHD_Result exchange_advance(void *context, struct MHD_Connection *carrier, const char *path,
                                  const char *method, const char *version, const char *upload,
                                  size_t *upload_size, void **slot);
-void exchange_complete(void *server, struct MHD_Connection *carrier, void **slot,
+void exchange_complete(void *context, struct MHD_Connection *carrier, void **slot,
                        enum MHD_RequestTerminationCode reason);

@@ -42,5 +42,7 @@ static inline bool service_charge(struct http_service *service, size_t *charged,
 {
     size_t before = *charged;
     *charged = size > HTTP_SMALL_SIZE ? size : 0;
-    return *charged == before || (service->buffers += *charged - before) <= service->buffers_max;
+    size_t change = *charged - before; /* wraps round if it is a fall */
+    return change == 0 ||
+           atomic_fetch_add(&service->buffers, change) + change <= service->buffers_max;
 }

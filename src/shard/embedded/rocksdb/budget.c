@@ -5,8 +5,13 @@
 
 #include "base/memory.h"
 
+enum {
+    SET_ASIDE_SIZE = 48 << 20
+};
+
 struct store_budget *store_budget_new(size_t size)
 {
+    size -= LEAST(SET_ASIDE_SIZE, size / 2);
     struct store_budget *budget = must_malloc(sizeof *budget);
     *budget = (struct store_budget){
         .size = size,

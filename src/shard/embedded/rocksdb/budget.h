@@ -1,5 +1,7 @@
 /* budget.h - divides the memory that a process gives to its directories.
  *
+ * 48 MiB, but no more than half, is set aside for the program and its requests. Of what is left:
+ *
  *   25%    RocksDB's block cache, which holds the index and filter blocks too
  *   12.5%  write buffers, two to a directory
  *   22%    cached rows

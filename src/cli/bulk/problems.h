@@ -35,8 +35,8 @@ struct problems {
 /* `reason` may already start with "line N". */
 void problems_reject(struct problems *problems, uint64_t place, const char *reason);
 
-/* Has the form that repeats_visit takes. */
-void problems_overwrite(void *problems, uint64_t place, uint64_t earlier);
+/* Has the form that repeats_visit takes; `argument` is the problems. */
+void problems_overwrite(void *argument, uint64_t place, uint64_t earlier);
 
 /* `what` follows "N rows". Prints nothing for an empty list. */
 void problems_print(const struct problems *problems, const struct problem_list *list,

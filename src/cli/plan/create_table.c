@@ -39,7 +39,8 @@ static const char *boundaries(struct arena *arena, const struct cleave_map *rang
     for (size_t i = 1; i < ranges->span_count; i++) {
         bytes_t word = key_text_join(arena, ranges->spans[i].start, " ");
         for (size_t at = 0; at < word.size; at++) {
-            if (!isalnum((uint8_t)word.data[at]) && !memchr("+-=._:/@", word.data[at], 8))
+            if (!word.data[at] ||
+                (!isalnum((uint8_t)word.data[at]) && !strchr("+-=._:/@", word.data[at])))
                 return NULL;
         }
         buffer_printf(&words, "%s%.*s", i > 1 ? " " : "", BYTES_ARG(word));

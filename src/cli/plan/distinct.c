@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "cli/plan/huge.h"
-
 enum {
     FIRST_SLOTS = 1024
 };

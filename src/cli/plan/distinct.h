@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "cli/plan/huge.h"
 
 struct distinct {
     uint64_t *slots;
@@ -19,8 +20,8 @@ static inline bool distinct_samples(const struct distinct *set, uint64_t hash)
 
 static inline void distinct_prefetch(const struct distinct *set, uint64_t hash)
 {
-    /* GCC drops a prefetch that stands alone under an `if`. */
-    __builtin_prefetch(&set->slots[distinct_samples(set, hash) * hash & (set->slot_count - 1)]);
+    if (distinct_samples(set, hash))
+        huge_prefetch(&set->slots[hash & (set->slot_count - 1)]);
 }
 
 /* How many new hashes this one stands for: 1 or 0 while the set is exact. */

@@ -1,4 +1,4 @@
-/* huge.h - zeroed memory for large hash tables, whose probes would otherwise miss the TLB. */
+/* huge.h - for hash tables that are too large for the caches. */
 #pragma once
 
 #include <stdint.h>
@@ -6,7 +6,14 @@
 
 #include "base/memory.h"
 
-/* Released with free. */
+static inline void huge_prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    /* GCC deletes calls to a function that does nothing but prefetch. */
+    __asm__ volatile("");
+}
+
+/* On huge pages, which spare the TLB. Released with free. */
 static inline void *huge_calloc(size_t count, size_t size)
 {
     enum {

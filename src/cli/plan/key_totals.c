@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/plan/huge.h"
-
 enum {
     WORD = 8,
     FIRST_SLOTS = 1024,
@@ -125,8 +123,8 @@ void key_totals_prefetch_key(const struct key_totals *totals, uint32_t hash)
 {
     uint64_t slot = totals->slots[hash & (totals->slot_count - 1)];
     if (slot && slot >> 32 == hash) {
-        __builtin_prefetch(key_in(totals, slot));
-        __builtin_prefetch(key_in(totals, slot)->data);
+        huge_prefetch(key_in(totals, slot));
+        huge_prefetch(key_in(totals, slot)->data);
     }
 }
 

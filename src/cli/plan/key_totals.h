@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "cli/plan/huge.h"
 #include "cli/plan/load.h"
 
 struct key_total {
@@ -39,7 +40,7 @@ void key_totals_open(struct key_totals *totals, struct arena *arena, size_t memo
 /* Finding a key misses the cache twice. Call this, then later key_totals_prefetch_key. */
 static inline void key_totals_prefetch(const struct key_totals *totals, uint32_t hash)
 {
-    __builtin_prefetch(&totals->slots[hash & (totals->slot_count - 1)]);
+    huge_prefetch(&totals->slots[hash & (totals->slot_count - 1)]);
 }
 
 void key_totals_prefetch_key(const struct key_totals *totals, uint32_t hash);
@@ -53,7 +54,7 @@ void key_totals_finish(struct key_totals *totals);
 struct key_total *key_totals_next(const struct key_totals *totals, const struct key_total *key);
 
 #define EACH_KEY(key, totals) \
-    for (struct key_total *key = NULL; (key = key_totals_next(totals, key));)
+    for (struct key_total * (key) = NULL; ((key) = key_totals_next(totals, key));)
 
 static inline bytes_t key_total_bytes(const struct key_total *key)
 {

@@ -11,9 +11,9 @@ enum {
     PRESET_COUNT = 7
 };
 
-/* Adds a bit to `presets` for each name in "NAME,NAME…", or for "all". ST_INVALID lists the names.
+/* Adds a bit to `out` for each name in "NAME,NAME…", or for "all". ST_INVALID lists the names.
  */
-enum status presets_read(struct scope *scope, const char *text, unsigned *presets);
+enum status presets_read(struct scope *scope, const char *text, unsigned *out);
 
 void preset_make(struct model *model, struct arena *arena, const struct question *question,
                  size_t index);

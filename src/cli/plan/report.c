@@ -22,9 +22,9 @@ struct writer {
     const struct study *study;
 };
 
-#define EACH_OUTCOME(outcome, writer)                                  \
-    for (const struct outcome *outcome = (writer)->findings->outcomes; \
-         outcome < (writer)->findings->outcomes + (writer)->study->model_count; outcome++)
+#define EACH_OUTCOME(each, writer)                                    \
+    for (const struct outcome *(each) = (writer)->findings->outcomes; \
+         (each) < (writer)->findings->outcomes + (writer)->study->model_count; (each)++)
 
 #define SAY(writer, ...) \
     (writer)->page->paragraph((writer)->page, arena_printf((writer)->arena, __VA_ARGS__))

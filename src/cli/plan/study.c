@@ -3,6 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum {
+    BATCH_ROWS = 8192,
+    BATCH_KEY_SIZE = 512 << 10,
+    GROUP_ROWS = 64
+};
+
 /* Hashed models need no knowledge of other keys, so their loads stay exact when keys are spilled.
  */
 static void tally_hashed(void *argument, const struct key_total *total)
@@ -16,6 +22,20 @@ static void tally_hashed(void *argument, const struct key_total *total)
     }
 }
 
+static void wait_for_counter(void *argument)
+{
+    struct study *study = argument;
+    if (study->counting)
+        pthread_join(study->counter, NULL);
+    study->counting = false;
+}
+
+static struct row_batch new_batch(struct arena *arena)
+{
+    return (struct row_batch){arena_alloc(arena, BATCH_ROWS * sizeof(struct waiting_row)),
+                              .keys.arena = arena};
+}
+
 void study_open(struct study *study, struct arena *arena, const struct question *question)
 {
     size_t memory = question->memory / question->keys.count;
@@ -26,21 +46,32 @@ void study_open(struct study *study, struct arena *arena, const struct question 
     key_totals_open(&study->keys, arena, memory / 8 * 5);
     distinct_open(&study->items, arena, memory / 4);
     sample_open(&study->sample, arena, memory / 16);
-    study->waiting_keys.arena = arena;
+    study->filling = new_batch(arena);
+    study->full = new_batch(arena);
+    arena_on_free(arena, wait_for_counter, study);
 }
 
-static void count_row(struct study *study, const struct waiting_row *row, bytes_t key)
+struct hashed_key {
+    bytes_t key;
+    uint32_t partition_hash;
+    uint64_t whole_hash;
+};
+
+static void count_row(struct study *study, const struct waiting_row *row,
+                      const struct hashed_key *hashed)
 {
+    bytes_t key = hashed->key;
     struct row_facts facts = row->facts;
     if (sample_draws(&study->sample))
         sample_add(&study->sample,
                    &(struct sampled_row){key, row->partition_size,
                                          (uint64_t)study->total.of[MEASURE_ROWS], facts.time,
                                          facts.bytes, .requests = facts.requests});
-    double items = study_has_sort_key(study) ? distinct_add(&study->items, row->whole_hash) : 0;
+    double items =
+        key.size > row->partition_size ? distinct_add(&study->items, hashed->whole_hash) : 0;
     struct load load = {{0, items, 1, facts.bytes, facts.requests}};
     struct key_total *total = key_totals_find(
-        &study->keys, (bytes_t){key.data, row->partition_size}, (uint32_t)row->partition_hash);
+        &study->keys, (bytes_t){key.data, row->partition_size}, hashed->partition_hash);
     load_add(&total->load, &load, 1);
     load_add(&study->total, &load, 1);
     study->squares.of[MEASURE_BYTES] += facts.bytes * facts.bytes;
@@ -52,18 +83,49 @@ static void count_row(struct study *study, const struct waiting_row *row, bytes_
     study->last_time = GREATEST(facts.time, study->last_time);
 }
 
-static void count_waiting(struct study *study)
+/* In steps, so that the rows' cache misses overlap. Returns where the next key starts. */
+static const char *count_group(struct study *study, const struct waiting_row *rows, size_t count,
+                               const char *key)
 {
-    for (size_t i = 0; i < study->waiting_count; i++) {
-        key_totals_prefetch(&study->keys, (uint32_t)study->waiting[i].partition_hash);
-        distinct_prefetch(&study->items, study->waiting[i].whole_hash);
+    struct hashed_key hashed[GROUP_ROWS];
+    for (size_t i = 0; i < count; key += rows[i++].size) {
+        hashed[i].key = (bytes_t){key, rows[i].size};
+        hashed[i].partition_hash =
+            (uint32_t)cleave_xxh3.position((bytes_t){key, rows[i].partition_size});
+        hashed[i].whole_hash =
+            rows[i].size > rows[i].partition_size ? cleave_xxh3.position(hashed[i].key) : 0;
     }
-    for (size_t i = 0; i < study->waiting_count; i++)
-        key_totals_prefetch_key(&study->keys, (uint32_t)study->waiting[i].partition_hash);
-    const char *key = study->waiting_keys.data;
-    for (size_t i = 0; i < study->waiting_count; key += study->waiting[i++].size)
-        count_row(study, &study->waiting[i], (bytes_t){key, study->waiting[i].size});
-    study->waiting_count = study->waiting_keys.size = 0;
+    for (size_t i = 0; i < count; i++) {
+        key_totals_prefetch(&study->keys, hashed[i].partition_hash);
+        distinct_prefetch(&study->items, hashed[i].whole_hash);
+    }
+    for (size_t i = 0; i < count; i++)
+        key_totals_prefetch_key(&study->keys, hashed[i].partition_hash);
+    for (size_t i = 0; i < count; i++)
+        count_row(study, &rows[i], &hashed[i]);
+    return key;
+}
+
+static void *count_batch(void *argument)
+{
+    struct study *study = argument;
+    struct row_batch *batch = &study->full;
+    const char *key = batch->keys.data;
+    for (size_t i = 0; i < batch->count; i += GROUP_ROWS)
+        key = count_group(study, batch->rows + i, LEAST(batch->count - i, GROUP_ROWS), key);
+    batch->count = batch->keys.size = 0;
+    return NULL;
+}
+
+static void hand_over(struct study *study)
+{
+    wait_for_counter(study);
+    struct row_batch emptied = study->full;
+    study->full = study->filling;
+    study->filling = emptied;
+    study->counting = pthread_create(&study->counter, NULL, count_batch, study) == 0;
+    if (!study->counting)
+        count_batch(study);
 }
 
 static void append_parts(struct buffer *out, const struct value *values, size_t count)
@@ -80,20 +142,16 @@ static void append_parts(struct buffer *out, const struct value *values, size_t 
 
 void study_add(struct study *study, const struct value *values, struct row_facts facts)
 {
-    struct buffer *keys = &study->waiting_keys;
-    struct waiting_row *row = &study->waiting[study->waiting_count++];
+    struct buffer *keys = &study->filling.keys;
+    struct waiting_row *row = &study->filling.rows[study->filling.count++];
     size_t start = keys->size, parts = study->key.partition_count;
     row->facts = facts;
     append_parts(keys, values, parts);
-    row->size = row->partition_size = keys->size - start;
-    row->partition_hash = cleave_xxh3.position(bytes_skip(buffer_bytes(keys), start));
-    if (study_has_sort_key(study)) {
-        append_parts(keys, values + parts, study->key.count - parts);
-        row->size = keys->size - start;
-        row->whole_hash = cleave_xxh3.position(bytes_skip(buffer_bytes(keys), start));
-    }
-    if (study->waiting_count == STUDY_BATCH)
-        count_waiting(study);
+    row->partition_size = (uint32_t)(keys->size - start);
+    append_parts(keys, values + parts, study->key.count - parts);
+    row->size = (uint32_t)(keys->size - start);
+    if (study->filling.count == BATCH_ROWS || keys->size >= BATCH_KEY_SIZE)
+        hand_over(study);
 }
 
 const struct cleave_weighted_key *study_weights(const struct study *study, struct arena *arena,
@@ -189,7 +247,8 @@ static void count_keys_as_items(struct study *study)
 
 void study_finish(struct study *study, struct arena *arena, bool timed)
 {
-    count_waiting(study);
+    hand_over(study);
+    wait_for_counter(study);
     key_totals_finish(&study->keys);
     sample_finish(&study->sample, timed);
     EACH_KEY(total, &study->keys) {

@@ -1,15 +1,13 @@
 /* study.h - everything that one pass over the rows gathers about one candidate key. */
 #pragma once
 
+#include <pthread.h>
+
 #include "base/buffer.h"
 #include "cli/plan/distinct.h"
 #include "cli/plan/key_totals.h"
 #include "cli/plan/model.h"
 #include "cli/plan/sample.h"
-
-enum {
-    STUDY_BATCH = 64
-};
 
 /* What a row gives every candidate. */
 struct row_facts {
@@ -17,30 +15,36 @@ struct row_facts {
     double bytes, requests;
 };
 
+/* Rows that are counted together, on a second thread, while the next are read. */
+struct row_batch {
+    struct waiting_row {
+        struct row_facts facts;
+        uint32_t size, partition_size;
+    } * rows;
+    size_t count;
+    struct buffer keys;
+};
+
 struct study {
     struct key_schema key;
     bool key_has_dates;
+    uint64_t skipped; /* rows that no table would take */
+    const char *first_skipped;
+    struct row_batch filling;
+    pthread_t counter;
+    bool counting;
+
+    /* The rest is the counter's while it runs, and shares no cache line with the above. */
+    char gap[64];
+    struct row_batch full;
     struct model *models; /* the first is Cleave's default */
     size_t model_count;
-
     struct load total;
     struct load squares;          /* the sum of each row's weight, squared */
     double first_time, last_time; /* infinite if no row has one */
-    uint64_t skipped;             /* rows that no table would take */
-    const char *first_skipped;
-
     struct key_totals keys;
     struct distinct items; /* if there is a sort key */
     struct sample sample;
-
-    /* Rows wait here, so that their cache misses overlap. */
-    struct waiting_row {
-        struct row_facts facts;
-        size_t size, partition_size;
-        uint64_t partition_hash, whole_hash;
-    } waiting[STUDY_BATCH];
-    size_t waiting_count;
-    struct buffer waiting_keys;
 };
 
 /* `key` is set. */

@@ -25,7 +25,7 @@ static size_t count_typed(const struct json *object)
 
 static size_t measure(const struct json *value, bool typed)
 {
-    if (typed && is_typed(value))
+    if (typed && value->type == JSON_OBJECT && value->count == 1)
         value = value->children;
     if (value->type == JSON_STRING)
         return value->string.size;

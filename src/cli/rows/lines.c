@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,7 +13,8 @@
 #include "item/utf8.h"
 
 enum {
-    READ_SIZE = 256 << 10
+    READ_SIZE = 256 << 10,
+    FAULT_SIZE_MAX = 256
 };
 
 struct lines {
@@ -26,6 +28,7 @@ struct lines {
     uint64_t number;
     char terminator;
     bool ended, streaming;
+    char fault[FAULT_SIZE_MAX];
 };
 
 static void release(void *argument)
@@ -96,6 +99,13 @@ enum status lines_open(struct scope *scope, const char *path, struct lines **out
     return ST_OK;
 }
 
+enum status lines_refuse(struct lines *lines, const char *problem)
+{
+    snprintf(lines->fault, sizeof lines->fault, "line %" PRIu64 " %s", lines->number, problem);
+    lines->scope->error = lines->fault;
+    return ST_MALFORMED;
+}
+
 static enum status check_encoding(struct lines *lines, bytes_t text)
 {
     size_t end = lines->at + text.size;
@@ -110,10 +120,8 @@ static enum status check_encoding(struct lines *lines, bytes_t text)
     lines->ascii_end = at;
     if (end <= at || utf8_valid((bytes_t){lines->data + at, end - at}))
         return ST_OK;
-    return fail(lines->scope, ST_MALFORMED,
-                "line %" PRIu64 " is not UTF-8; save the file as UTF-8, or pipe it through "
-                "`iconv -f WINDOWS-1252 -t UTF-8` with its encoding",
-                lines->number);
+    return lines_refuse(lines, "is not UTF-8; save the file as UTF-8, or pipe it through "
+                               "`iconv -f WINDOWS-1252 -t UTF-8` with its encoding");
 }
 
 enum status lines_next(struct lines *lines, struct line *out)

@@ -20,6 +20,9 @@ enum status lines_open(struct scope *scope, const char *path, struct lines **out
 /* After ST_MALFORMED, which is about one line, the next call goes on. */
 enum status lines_next(struct lines *lines, struct line *out);
 
+/* ST_MALFORMED, for the latest line. The error takes no new memory, since there may be millions. */
+enum status lines_refuse(struct lines *lines, const char *problem);
+
 /* Of the latest line. */
 uint64_t lines_number(const struct lines *lines);
 

@@ -4,6 +4,8 @@
 
 #include "cli/rows/text.h"
 
+#define STRAY_QUOTE "has a stray or unclosed quote; inside a quoted field, write a quote as \"\""
+
 static void release(void *parser)
 {
     csv_free(parser);
@@ -79,10 +81,9 @@ static enum status parse_quoted(struct records *records, struct line line)
         bool fed = feed(records, line.text);
         records->complete = false;
         if (!fed || !feed(records, BYTES("\n")))
-            return fail(records->scope, size == 0 ? ST_MALFORMED : ST_INVALID,
-                        "line %" PRIu64 " has a stray or unclosed quote; inside a quoted field, "
-                        "write a quote as \"\"",
-                        records->line);
+            return size == 0 ? lines_refuse(records->lines, STRAY_QUOTE)
+                             : fail(records->scope, ST_INVALID, "line %" PRIu64 " " STRAY_QUOTE,
+                                    records->line);
         if (records->complete)
             break;
         enum status status = lines_next(records->lines, &line);

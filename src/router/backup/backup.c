@@ -177,6 +177,8 @@ void backup_end(struct router *router, uint64_t id)
 
 void backups_end(struct router *router)
 {
-    while (router->backups)
-        close_backup(router->backups);
+    for (struct backup *backup = router->backups, *next; backup; backup = next) {
+        next = backup->next;
+        close_backup(backup);
+    }
 }

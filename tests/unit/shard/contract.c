@@ -142,8 +142,8 @@ static void one_of_rival_commits_wins(void **state)
     struct shard_call *calls[CALLS];
     uint64_t current = VERSION_ABSENT, next = 1;
     for (int round = 0; round < 2; round++) {
-        for (size_t i = 0; i < CALLS; i++)
-            calls[i] = call_commit(probe, CHANGES(PUT_IF(STAMP, A, A, next++, current)));
+        for (size_t i = 0; i < CALLS; i++, next++)
+            calls[i] = call_commit(probe, CHANGES(PUT_IF(STAMP, A, A, next, current)));
         probe_run_together(probe, calls, CALLS);
         current = probe_get(probe, STAMP, A).version;
         assert_in_range(current, next - CALLS, next - 1);

@@ -16,7 +16,7 @@ struct shard_factory {
 };
 
 /* Returns how many tests failed. */
-int contract_run(const char *name, const struct shard_factory *factory);
+int contract_run(const char *name, const struct shard_factory *tested);
 
 /* For the suite's own files. A test's state is a probe, whose shard has a fence at STAMP. */
 struct probe contract_open(struct shard_guard *guard);

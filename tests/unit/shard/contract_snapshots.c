@@ -28,8 +28,6 @@ static struct shard_call *step(struct probe *probe, struct snapshot *snapshot,
 
 static struct snapshot *take(struct probe *probe, enum snapshot_step how)
 {
-    if (!probe->shard->snapshot)
-        skip();
     struct snapshot *snapshot = probe->shard->snapshot(probe->shard);
     assert_int_equal(step(probe, snapshot, SNAPSHOT_PREPARE)->status, ST_OK);
     assert_int_equal(step(probe, snapshot, how)->status, ST_OK);

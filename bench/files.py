@@ -68,8 +68,11 @@ def plan(options: argparse.Namespace, home: Path, targets: Targets) -> None:
         usage = measure([options.cleave, "plan", "--key", "0:S"], numbers.stdout.fileno())
         results.append(("distinct keys, from a pipe", many, usage))
     print_table(
-        ["Input", "Rows", "Million rows per CPU second", "Peak MiB"],
-        ([name, count, count / 1e6 / u.cpu_seconds, u.peak_mib] for name, count, u in results),
+        ["Input", "Rows", "Million rows a second", "CPU µs a row", "Peak MiB"],
+        (
+            [name, n, n / 1e6 / u.seconds, 1e6 * u.cpu_seconds / n, u.peak_mib]
+            for name, n, u in results
+        ),
     )
     targets.at_least("Plan: million CSV rows a second", rows / 1e6 / results[0][2].seconds, 2)
     targets.at_most(f"Plan: MiB for {many:,} rows", usage.peak_mib, 953)

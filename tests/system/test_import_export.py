@@ -2,9 +2,11 @@
 
 import base64
 import csv
+import fcntl
 import gzip
 import hashlib
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -239,18 +241,26 @@ def test_the_router_checks_what_it_is_sent(server, make_table):
 
 
 def test_a_killed_import_resumes(server, make_table, tmp_path, checkpoints):
-    table, path, count = make_table("pk:S"), tmp_path / "rows.csv", 40_000
-    path.write_text("pk,v\n,none\nk0,old\n" + "".join(f"k{n},new\n" for n in range(count)))
-    with subprocess.Popen(
-        [BINARY, "import", table, path, "--endpoint", server.endpoint]
-    ) as process:
-        eventually(lambda: any(checkpoints.glob("?" * 16)))
-        process.kill()
+    table, path, count = make_table("pk:S"), tmp_path / "rows.csv", 21_000
+    rows = [f"k{n},new\n" for n in range(count)]
+    rows.insert(20_000, ",none\n" * 5000)
+    path.write_text("pk,v\nk0,old\n" + "".join(rows))
+    # The import cannot finish: its list of rejected rows fills a pipe that nobody reads.
+    os.mkfifo(tmp_path / "problems")
+    unread = os.open(tmp_path / "problems", os.O_RDONLY | os.O_NONBLOCK)
+    fcntl.fcntl(unread, fcntl.F_SETPIPE_SZ, 4096)
+    flags = ["--endpoint", server.endpoint, "--problems", tmp_path / "problems"]
+    with subprocess.Popen([BINARY, "import", table, path, *flags]) as process:
+        try:
+            eventually(lambda: any(checkpoints.glob("?" * 16)))
+        finally:
+            process.kill()
+            os.close(unread)
     assert process.returncode == -signal.SIGKILL
     # What was written is not written again, so this change stays.
     server.put_items(table, [{"pk": S("k1"), "v": S("changed")}])
     report = server.cli_json("import", table, path, "--resume", check=False)
-    assert (report["items"], report["rejected"], report["duplicates"]) == (count, 1, 1)
+    assert (report["items"], report["rejected"], report["duplicates"]) == (count, 5000, 1)
     lines = server.cli("export", table, "-", "--format", "csv").stdout.splitlines()[1:]
     assert sorted(lines) == sorted(f"k{n},{'changed' if n == 1 else 'new'}" for n in range(count))
     assert not any(checkpoints.glob("?" * 16))

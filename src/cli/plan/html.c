@@ -34,6 +34,8 @@ static const char head[] =
     "figcaption{font-size:.8rem;color:var(--soft);margin-top:.3rem}figcaption b{color:var(--ink)}\n"
     "svg{display:block;width:100%}rect{fill:var(--bar)}rect.alarming{fill:var(--alarm)}\n"
     "text{fill:var(--soft);font-size:9px}line{stroke:var(--ink);stroke-dasharray:3 3}\n"
+    "@media(max-width:36rem){.bar,thead td{display:none}th,td{padding:.25rem .3rem}"
+    "th:first-child{min-width:6rem}}\n"
     "</style>\n";
 
 /* Of a chart, in its own units. */

@@ -215,12 +215,13 @@ static void write_new_writes(const struct writer *writer)
         orders[writer->findings->order], wording_percent(writer->arena, 1 / writer->shards));
     struct figure_table table = {{"Scheme", "Busiest"}, .bar_column = 1};
     EACH_OUTCOME(outcome, writer)
-        add_row(writer, &table,
-                (struct table_row){{outcome->model->name,
-                                    marked(writer, study_is_sampled(writer->study),
-                                           wording_percent(writer->arena, outcome->new_writes))},
-                                   outcome->new_writes,
-                                   outcome->new_writes * writer->shards > ALARMING_RATIO});
+        add_row(
+            writer, &table,
+            (struct table_row){
+                {outcome->model->name, marked(writer, study_is_sampled(writer->study),
+                                              wording_percent(writer->arena, outcome->new_writes))},
+                outcome->new_writes,
+                outcome->new_writes > fmax(ALARMING_RATIO / writer->shards, 0.1)});
     show(writer, &table, 1);
     if (writer->shards <= TIMELINE_SHARDS_MAX)
         draw_timelines(writer);

@@ -1,6 +1,7 @@
 #include "jobs/move/mover.h"
 
 #include "jobs/move/chunk.h"
+#include "jobs/move/planner.h"
 #include "router/maps.h"
 #include "router/plan.h"
 #include "router/table_cache.h"
@@ -65,6 +66,7 @@ static enum status move_chunk(struct work *work, struct turn *turn, struct table
     struct heat *heat = work->router->node->heat;
     uint64_t start_us = work_now_us(work), uses = heat_uses(heat);
     struct chunk_result result;
+    TRY(planner_salt_end_first(work, table, &range));
     TRY(chunk_move(work, table, cluster, range, limits, &result));
     turn->clean_version = result.clean ? table->version : 0;
 

@@ -1,5 +1,6 @@
 #include "jobs/move/ranges.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -213,6 +214,7 @@ struct cleave_map ranges_plan(struct arena *arena, const struct table *table,
                                   ranges_split_size(&table->settings, total, members.count)};
     size_t count, sample = 0;
     struct range *ranges = starting_ranges(&planner, &count);
+    assert(count > 0);
     for (size_t i = 0; i < count; i++) {
         size_t first = sample;
         while (

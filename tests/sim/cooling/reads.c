@@ -108,8 +108,8 @@ static void identical_reads_share_a_round_trip_and_its_failure(void)
     store(1);
     EXPECT(get(true) == 1);
     /* The jobs make a few calls of their own, now and then. */
-    EXPECT(LEAST(round_trips(false), round_trips(false)) <= 1 + 2 * rig.shard_count);
-    EXPECT(LEAST(round_trips(true), round_trips(true)) <= 2 + 2 * rig.shard_count);
+    EXPECT(round_trips(false) <= 1 + 2 * rig.shard_count);
+    EXPECT(round_trips(true) <= 2 + 2 * rig.shard_count);
     struct table table = rig_table();
     uint32_t owner = cleave_map_route(&table.map, rig_partition("star").start);
     place_fail(&places.list[owner - 1], PLACE_REFUSING, 20 * SECOND_US);

@@ -144,6 +144,43 @@ static void a_tail_in_the_middle_of_a_table_is_salted(void)
     EXPECT(rig_skew() <= 1.25);
 }
 
+static enum status throttle(struct work *work, struct cluster *cluster, void *context)
+{
+    (void)work, (void)context;
+    cluster->throttle = RATE / 8;
+    return ST_OK;
+}
+
+static void appends_that_outrun_the_mover_are_still_spread(void)
+{
+    bool tail = one_in(2);
+    rig_open(4, 2, 2, tail ? RANGES : "");
+    MUST(rig.work->scope, cluster_alter(rig.work, throttle, NULL));
+    expect_even_in_time(tail ? write_timestamps : append_to_star);
+}
+
+static void rewrite_timestamps(uint64_t number, struct use *use)
+{
+    write_timestamps(number % 2 ? roll(8 * RATE) : 7 * RATE + roll(RATE), use);
+}
+
+static void a_tail_is_gathered_once_its_writes_stop_advancing(void)
+{
+    rig_open(4, 2, 1, RANGES);
+    rig_drive(write_timestamps, RATE, 8);
+    EXPECT(rig_table().remedies.salt_count == 1);
+    rig_drive(rewrite_timestamps, RATE / 2, 16);
+    EXPECT(rig_table().remedies.salt_count == 0);
+}
+
+static void a_tail_is_not_salted_past_the_fanout_limit(void)
+{
+    rig_open(4, 2, 1, RANGES ",cleave:max-fanout=2");
+    rig_drive(write_timestamps, RATE, 8);
+    EXPECT(rig_table().salt_revision == 0);
+    EXPECT(finding_says(rig_finding("shard", NULL), "why", "max-fanout"));
+}
+
 static void a_new_lease_holder_gathers_what_the_old_one_salted(void)
 {
     rig_open(4, 2, 1, RANGES);
@@ -191,6 +228,9 @@ const struct test_case salt_cases[] = {
     CASE(a_tail_is_salted_and_only_recent_ranges_fan_out),
     CASE(a_falling_tail_is_salted),
     CASE(a_tail_in_the_middle_of_a_table_is_salted),
+    CASE(appends_that_outrun_the_mover_are_still_spread),
+    CASE(a_tail_is_gathered_once_its_writes_stop_advancing),
+    CASE(a_tail_is_not_salted_past_the_fanout_limit),
     CASE(a_new_lease_holder_gathers_what_the_old_one_salted),
     CASE(a_huge_key_moves_in_short_steps_and_a_manual_salt_stays),
     {0},

@@ -91,7 +91,7 @@ def count_items(client: Client, **where: Any) -> int:
     total = 0
     while True:
         page = client.call("Scan", TableName=TABLE, Select="COUNT", **where)
-        total += page["Count"]
+        total += int(page["Count"])
         if "LastEvaluatedKey" not in page:
             return total
         where["ExclusiveStartKey"] = page["LastEvaluatedKey"]

@@ -218,7 +218,7 @@ enum status client_call_raw(struct scope *scope, struct client *client, const ch
 enum status client_call(struct scope *scope, struct client *client, const char *target,
                         bytes_t body, const struct json **reply)
 {
-    bytes_t text;
+    bytes_t text = {0};
     TRY(client_call_raw(scope, client, target, body, &text));
     if (json_parse(scope, text, reply) != ST_OK)
         return fail(scope, ST_UNAVAILABLE, "%s did not answer in JSON, as DynamoDB does",

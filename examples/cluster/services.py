@@ -162,7 +162,7 @@ class Shard:
     """PostgreSQL servers under Patroni: a primary, a synchronous standby, and any others."""
 
     def __init__(self, home: Path, name: str, hosts: Sequence[Host], etcd: Etcd, ttl: int) -> None:
-        self.name = name
+        self.name, self.ttl = name, ttl
         self._admin_password = secrets.token_hex(16)
         settings = self._settings(etcd, ttl)
         self.members = [

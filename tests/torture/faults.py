@@ -1,6 +1,7 @@
 """Each fault lasts for its `with` block, and is then undone. It yields what it struck."""
 
 import signal
+import time
 from contextlib import contextmanager
 
 from network import cut, full_disk
@@ -55,8 +56,17 @@ def kill_primary(cluster, chance):
     return killed(any_primary(cluster, chance)[1])
 
 
+@contextmanager
 def pause_primary(cluster, chance):
-    return paused(any_primary(cluster, chance)[1])
+    """After a long pause it is reset, as by Patroni's watchdog. Woken after a failover, Patroni 3.0
+    can take the lock back from the new primary."""
+    shard, primary = any_primary(cluster, chance)
+    start = time.monotonic()
+    with paused(primary):
+        yield primary.name
+        if time.monotonic() - start > shard.ttl * 3 / 4:
+            primary.kill()
+            primary.start()
 
 
 def kill_standby(cluster, chance):

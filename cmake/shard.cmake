@@ -3,3 +3,10 @@
 find_library(ROCKSDB librocksdb.a REQUIRED)
 add_layer(shard runtime ${ROCKSDB} snappy z bz2 lz4 zstd stdc++ PkgConfig::libpq
           PkgConfig::libssl)
+
+# Threads take turns to fill the caches, which leaves glibc's arenas a third larger than what they
+# hold. The sanitizers bring allocators of their own.
+if(NOT CLEAVE_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+  find_library(JEMALLOC jemalloc REQUIRED)
+  target_link_libraries(shard PUBLIC ${JEMALLOC})
+endif()

@@ -5,6 +5,10 @@
 
 #include "base/memory.h"
 
+/* jemalloc reads this. Freed pages go back within a second, and none is rounded up to a huge one.
+ */
+const char *malloc_conf = "dirty_decay_ms:1000,thp:never";
+
 enum {
     SET_ASIDE_SIZE = 48 << 20
 };

@@ -10,11 +10,18 @@ target_link_libraries(sim sim_world)
 add_executable(sim_scale scale/main.c)
 target_link_libraries(sim_scale sim_world)
 
-add_test(NAME sim COMMAND sim run 1 200)
+# NAME runs a quick batch. NAME_long, for the mutants, runs only with `ctest -C long`.
+function(add_seeds name quick long)
+  add_test(NAME ${name} COMMAND sim run 1 ${quick} ${ARGN})
+  add_test(NAME ${name}_long COMMAND sim run 1 ${long} ${ARGN} CONFIGURATIONS long)
+  # So that the seed is named.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1)
+endfunction()
+add_seeds(sim 200 5000)
+add_seeds(sim_redefinitions 20 2000 redefinitions)
+add_seeds(sim_takeovers 20 2000 takeovers)
+add_seeds(sim_relays 20 2000 relays)
 add_test(NAME sim_replay COMMAND sim replay 1 10)
-# Only with `ctest -C long`.
-add_test(NAME sim_long COMMAND sim run 1 10000 CONFIGURATIONS long)
-set_tests_properties(sim sim_replay sim_long PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1)
 
 file(GLOB cooling CONFIGURE_DEPENDS cooling/*.c)
 add_executable(sim_cooling ${cooling})

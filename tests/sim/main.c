@@ -6,11 +6,13 @@
 #include <unistd.h>
 
 #include "scenario.h"
+#include "workloads/model.h"
 #include "world/network.h"
 
 static const char usage[] = "usage: sim run FIRST COUNT      check COUNT seeds\n"
                             "       sim replay FIRST COUNT   check that each runs the same twice\n"
-                            "       sim trace SEED           print everything that happens\n";
+                            "       sim trace SEED           print everything that happens\n"
+                            "Any may end with a focus: redefinitions, takeovers or relays.\n";
 
 static void name_seed(int signal_number)
 {
@@ -47,6 +49,12 @@ static void replay(uint64_t first, uint64_t count)
 
 int main(int argc, char **argv)
 {
+    static const char *const focuses[] = {"", "redefinitions", "takeovers", "relays"};
+    int named = bytes_index(bytes_of(argv[argc - 1]), focuses, COUNT_OF(focuses));
+    if (named > 0) {
+        focus = (enum focus)named;
+        argc--;
+    }
     uint64_t numbers[2] = {0};
     bool valid = argc == 3 || argc == 4;
     for (int i = 2; valid && i < argc; i++)

@@ -44,9 +44,22 @@ static struct climate roll_climate(void)
     return climate;
 }
 
+static void apply_focus(void)
+{
+    if (focus == FOCUS_NONE)
+        return;
+    features = (struct features){.indexes = focus == FOCUS_REDEFINITIONS,
+                                 .streams = focus == FOCUS_RELAYS};
+    world.climate.fair = false;
+    world.climate.slow_fences = focus == FOCUS_REDEFINITIONS;
+    world.climate.stall_rate = focus == FOCUS_TAKEOVERS ? 100 : 0;
+    world.climate.chunk_size = 4096;
+    routers_wanted = 3;
+}
+
 static void client_step_any(struct work *work)
 {
-    if (one_in(32))
+    if (one_in(focus == FOCUS_NONE ? 32 : 16))
         operator_step(work);
     else if (features.transactions && one_in(2))
         bank_step(work);
@@ -58,8 +71,8 @@ static void client_step_any(struct work *work)
 
 static void found_cluster(struct work *work)
 {
-    size_t count = 1 + roll(3);
-    places_open(PLACES, one_in(5) ? count : 0);
+    size_t count = focus == FOCUS_NONE ? 1 + roll(3) : 2;
+    places_open(PLACES, one_in(5) && focus == FOCUS_NONE ? count : 0);
     observer_found_cluster(work, count);
     const struct table *table;
     struct table_definition definition = model_definition(&work->scope->arena, REGISTERS_TABLE);
@@ -193,6 +206,7 @@ void scenario_tell(struct work *observer)
     world.climate = roll_climate();
     routers_wanted = 2 + roll(2);
     features = (struct features){one_in(3), one_in(3), one_in(4), one_in(8)};
+    apply_focus();
     registers_reset();
     found_cluster(observer);
     storm(observer->task);

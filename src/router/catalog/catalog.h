@@ -28,7 +28,7 @@ enum status catalog_get(struct work *work, struct row *rows, size_t count);
 enum status catalog_scan(struct work *work, struct shard_scan *scan);
 
 /* Every row whose key starts with `prefix`, though not all at one moment. */
-enum status catalog_list(struct work *work, bytes_t prefix, const struct row **rows, size_t *count);
+enum status catalog_list(struct work *work, bytes_t prefix, const struct row **out, size_t *count);
 
 /* Sets the stamps. ST_UNKNOWN only if the commit was not seen to have landed. */
 enum status catalog_commit(struct work *work, struct change *changes, size_t count);

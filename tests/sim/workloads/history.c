@@ -36,12 +36,13 @@ static uint64_t bit(int slot)
     return UINT64_C(1) << slot;
 }
 
-#define EACH_SLOT(slot, set) \
+/* Runs its body with `slot` as each member of the set. */
+#define EACH_SLOT(set) \
     for (uint64_t rest = (set), slot; rest && (slot = __builtin_ctzll(rest), 1); rest &= rest - 1)
 
 static struct state with_reads(const struct checker *checker, struct state state)
 {
-    EACH_SLOT(slot, checker->used & ~state.done)
+    EACH_SLOT(checker->used & ~state.done)
     {
         if (checker->slots[slot]->left == NO_VALUE && checker->slots[slot]->found == state.value)
             state.done |= bit(slot);
@@ -52,7 +53,7 @@ static struct state with_reads(const struct checker *checker, struct state state
 /* No value but absence comes back, so unknown writes that needed the old one are over. */
 static struct state after_write(const struct checker *checker, struct state state, int writer)
 {
-    EACH_SLOT(slot, state.value == NO_ITEM ? 0 : checker->used)
+    EACH_SLOT(state.value == NO_ITEM ? 0 : checker->used)
     {
         if (checker->slots[slot]->end == TICK_NEVER && checker->slots[slot]->found == state.value)
             state.done |= bit(slot);
@@ -90,7 +91,7 @@ static void end(struct checker *checker, int ending)
             add_state(checker, &kept, (struct state){state.done & ~bit(ending), state.value});
             continue;
         }
-        EACH_SLOT(slot, checker->used & ~state.done)
+        EACH_SLOT(checker->used & ~state.done)
         {
             const struct event *write = checker->slots[slot];
             bool idle = write->end == TICK_NEVER && write->left == state.value;
@@ -126,7 +127,7 @@ static int by_start(const void *a, const void *b)
 static int first_to_end(const struct checker *checker, uint64_t tick)
 {
     int first = -1;
-    EACH_SLOT(slot, checker->used)
+    EACH_SLOT(checker->used)
     {
         if (checker->slots[slot]->end < tick) {
             tick = checker->slots[slot]->end;

@@ -11,6 +11,7 @@ enum {
 };
 
 struct features features;
+enum focus focus;
 
 static struct value letter(char first, unsigned number)
 {

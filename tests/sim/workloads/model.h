@@ -28,6 +28,16 @@ struct features {
 
 extern struct features features;
 
+/* A kind of trouble that is too rare among ordinary seeds, and gets runs of its own. */
+enum focus {
+    FOCUS_NONE,
+    FOCUS_REDEFINITIONS, /* indexes come and go while fences are slow */
+    FOCUS_TAKEOVERS,     /* rows move back and forth while movers stall */
+    FOCUS_RELAYS,        /* the outbox is salted, so one item's records lie on several shards */
+};
+
+extern enum focus focus;
+
 /* Key number KEYS is above every item's. */
 bytes_t model_key(struct arena *arena, unsigned key);
 unsigned model_key_number(struct arena *arena, bytes_t key);

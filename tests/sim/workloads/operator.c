@@ -1,6 +1,7 @@
 #include "workloads/operator.h"
 
 #include "jobs/membership.h"
+#include "router/companions.h"
 #include "router/heat/salting.h"
 #include "workloads/bank.h"
 #include "workloads/registers.h"
@@ -9,6 +10,8 @@
 
 static bytes_t any_table(void)
 {
+    if (focus != FOCUS_NONE)
+        return REGISTERS_TABLE;
     if (features.transactions && one_in(3))
         return PICK(bank_tables);
     return one_in(4) ? SCRATCH_TABLE : REGISTERS_TABLE;
@@ -150,6 +153,27 @@ static enum status redefine(struct work *work)
     return tables_alter(work, name, with_other_features, NULL, &table);
 }
 
+static enum status salted_wholly(struct work *work, const struct table *table,
+                                 struct remedies *remedies, void *context)
+{
+    (void)table, (void)context;
+    if (remedies->salt_count > 0)
+        return fail(work->scope, ST_IN_USE, "It is salted already");
+    remedies_salt(&work->scope->arena, remedies, (struct salt){KEY_RANGE_ALL, .manual = true});
+    return ST_OK;
+}
+
+static enum status salt_outbox(struct work *work)
+{
+    const struct table *table;
+    TRY(tables_load(work, REGISTERS_TABLE, &table));
+    if (table->definition.stream.view == STREAM_NONE)
+        return redefine(work);
+    bytes_t name = companion_stream_name(&work->scope->arena, OUTBOX_NAME_PREFIX, REGISTERS_TABLE,
+                                         table->definition.stream.label);
+    return remedies_alter(work, name, salted_wholly, NULL, NULL);
+}
+
 void operator_step(struct work *work)
 {
     static enum status (*const actions[])(struct work *) = {
@@ -157,8 +181,13 @@ void operator_step(struct work *work)
         drain_shard, cancel_moves, pace_moves,  salt_or_unsalt,   salt_or_unsalt,
         repartition, repartition,  repartition, create_or_delete, create_or_delete,
     };
+    static enum status (*const focused[])(struct work *) = {[FOCUS_REDEFINITIONS] = redefine,
+                                                            [FOCUS_TAKEOVERS] = repartition,
+                                                            [FOCUS_RELAYS] = salt_outbox};
     bool redefines = (features.indexes || features.streams) && one_in(3);
-    enum status status = redefines ? redefine(work) : PICK(actions)(work);
+    enum status status = (focus != FOCUS_NONE ? focused[focus]
+                          : redefines         ? redefine
+                                              : PICK(actions))(work);
     /* Operators get in each other's way, and ask for what cannot be done. */
     if (status != ST_INVALID && status != ST_IN_USE && status != ST_NOT_FOUND)
         (void)model_succeeded(work, status);

@@ -97,7 +97,7 @@ static void note_read(const struct request *request, unsigned key, struct item i
 
 static unsigned roll_key(void)
 {
-    return one_in(4) ? hot_key : (unsigned)roll(KEYS);
+    return one_in(focus == FOCUS_REDEFINITIONS ? 2 : 4) ? hot_key : (unsigned)roll(KEYS);
 }
 
 /* The keys of a batch are distinct. */

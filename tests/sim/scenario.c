@@ -11,7 +11,8 @@
 
 enum {
     PLACES = 6,
-    CLIENTS = 2
+    CLIENTS = 2,
+    REGISTERS_TABLE_ID = 1
 };
 
 #define POLL_US (250 * MILLISECOND_US)
@@ -51,7 +52,8 @@ static void apply_focus(void)
     features = (struct features){.indexes = focus == FOCUS_REDEFINITIONS,
                                  .streams = focus == FOCUS_RELAYS};
     world.climate.fair = false;
-    world.climate.slow_fences = focus == FOCUS_REDEFINITIONS;
+    world.climate.slow_fences = false;
+    world.climate.jammed_table = focus == FOCUS_REDEFINITIONS ? REGISTERS_TABLE_ID : 0;
     world.climate.stall_rate = focus == FOCUS_TAKEOVERS ? 100 : 0;
     world.climate.chunk_size = 4096;
     routers_wanted = 3;
@@ -59,7 +61,7 @@ static void apply_focus(void)
 
 static void client_step_any(struct work *work)
 {
-    if (one_in(focus == FOCUS_NONE ? 32 : 16))
+    if (one_in(focus == FOCUS_TAKEOVERS || focus == FOCUS_RELAYS ? 16 : 32))
         operator_step(work);
     else if (features.transactions && one_in(2))
         bank_step(work);
@@ -71,7 +73,8 @@ static void client_step_any(struct work *work)
 
 static void found_cluster(struct work *work)
 {
-    size_t count = focus == FOCUS_NONE ? 1 + roll(3) : 2;
+    size_t count =
+        focus == FOCUS_NONE ? 1 + roll(3) : 2 - (focus == FOCUS_REDEFINITIONS && one_in(2));
     places_open(PLACES, one_in(5) && focus == FOCUS_NONE ? count : 0);
     observer_found_cluster(work, count);
     const struct table *table;

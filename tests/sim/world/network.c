@@ -333,6 +333,9 @@ static void submit(struct shard *shard, struct shard_call *call)
     uint64_t now_us = loop_now_us(process->loop), arrival_us = roll_arrival();
     if (call->kind == SHARD_FENCE && world.climate.slow_fences && befalls(500))
         arrival_us += roll(FENCE_TRIPS_MAX * world.climate.latency_us);
+    if (call->kind == SHARD_FENCE && call->stamp.table == world.climate.jammed_table &&
+        befalls(900))
+        arrival_us += roll(world.climate.storm_us);
     struct trip *trip = arena_alloc(&call->scope->arena, sizeof *trip);
     *trip =
         (struct trip){{.fire = arrive},

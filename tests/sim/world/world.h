@@ -22,6 +22,7 @@ struct climate {
     unsigned loss_rate;      /* in a thousand writes: lost, late, or with the answer lost */
     unsigned duplicate_rate; /* in a thousand writes */
     unsigned stall_rate;     /* in a thousand steps of a move: its router stalls, and is deposed */
+    uint64_t jammed_table;   /* its fences seldom get through before the storm ends; or 0 */
     bool slow_fences;        /* they wait for writers, as they do on a busy shard */
     bool short_scans;        /* shards end scans early, as they would with large rows */
     bool fair;               /* there are no faults, so no request may fail */

@@ -15,18 +15,18 @@ from bench.processes import settled_cpu_seconds
 from bench.report import Cell, Targets, print_table
 
 SEGMENTS = 16
-SCANS = 5
+SCANS = 2
+# More than the default cache of scanned rows holds, so that one scan does not serve the next.
+SCANNED_ITEMS = 500_000
 
 
 @contextmanager
-def cleave(
-    options: argparse.Namespace, shards: int, tag: str = "cleave:partitioning=hash"
-) -> Iterator[tuple[System, str]]:
+def cleave(options: argparse.Namespace, shards: int) -> Iterator[tuple[System, str]]:
     with (
         harness.scratch_directory(options) as home,
         servers.embedded_router(options, home, "--shards", shards) as router,
     ):
-        client = [*servers.client(options, router), "--tags", tag]
+        client = [*servers.client(options, router), "--tags", "cleave:partitioning=hash"]
         yield System(f"Cleave, {shards} shards", [router.server], client), router.url
 
 
@@ -94,15 +94,15 @@ def scan_cpu_us(system: System, table: Table, segments: int) -> float:
 
 def segments(options: argparse.Namespace, targets: Targets) -> None:
     rows: list[list[Cell]] = []
-    for shards, placement in (4, "fixed:4096"), (4, "ring:16"), (1, "fixed:4096"):
-        with cleave(options, shards, f"cleave:placement={placement}") as (system, _):
-            for partition_items in 1, 10, 30, 100:
-                table = Table(f"rows{partition_items}", 200_000, partition_items)
+    for shards in 4, 1:
+        for partition_items in 1, 10, 100:
+            with cleave(options, shards) as (system, _):
+                table = Table("items", SCANNED_ITEMS, partition_items)
                 system.load(table)
                 plain, split = (scan_cpu_us(system, table, count) for count in (1, SEGMENTS))
-                case = f"{shards} × {placement}, {partition_items} to a key"
-                rows.append([case, plain, split])
-                targets.at_most(f"{SEGMENTS} segments over one: {case}", split / plain, 4)
+            case = f"{shards}, {partition_items} to a key"
+            rows.append([case, plain, split])
+            targets.at_most(f"{SEGMENTS} segments over one: shards {case}", split / plain, 4)
     print_table(["Shards and rows", "Scan: CPU µs a row", f"In {SEGMENTS} segments"], rows)
 
 

@@ -73,8 +73,9 @@ static void client_step_any(struct work *work)
 
 static void found_cluster(struct work *work)
 {
-    size_t count =
-        focus == FOCUS_NONE ? 1 + roll(3) : 2 - (focus == FOCUS_REDEFINITIONS && one_in(2));
+    size_t count = focus == FOCUS_NONE            ? 1 + roll(3)
+                   : focus == FOCUS_REDEFINITIONS ? 1 + roll(2)
+                                                  : 2;
     places_open(PLACES, one_in(5) && focus == FOCUS_NONE ? count : 0);
     observer_found_cluster(work, count);
     const struct table *table;

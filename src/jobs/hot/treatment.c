@@ -6,6 +6,10 @@
  */
 #define SPLIT_REST_US ((TICKS + 1) * TICK_US)
 
+/* While the oldest tick has less than this part of the mean, the load has only just begun. Few cuts
+ * then seem to last, and the best of those may be a poor one. */
+#define FULL_WINDOW 0.7
+
 enum {
     /* More than TICKS: by then, the samples from before the cheap remedy are gone. */
     STUBBORN_TICKS = TICKS + 1,
@@ -59,8 +63,10 @@ static enum status salt_for_tail(struct work *work, struct watch *watch, const s
 static bool split_is_due(struct work *work, struct watch *watch, const struct load *load,
                          const struct diagnosis *diagnosis)
 {
+    struct usage all = load_usage(load, KEY_RANGE_ALL);
+    bool full = all.of_age[TICKS - 1] >= FULL_WINDOW * all.rate / TICKS;
     bytes_t busy = load->members.list[diagnosis->member].name;
-    return (!diagnosis->shift.hashed || persist(watch, busy) >= SLICE_TICKS) &&
+    return (!diagnosis->shift.hashed || persist(watch, busy) >= SLICE_TICKS) && full &&
            !load->table->move && work_now_us(work) >= watch->splits_from_us;
 }
 

@@ -81,12 +81,13 @@ enum status key_columns_schema(struct scope *scope, struct arena *arena, struct 
                                const char *partition, const char *sort, struct key_schema *out)
 {
     struct column *columns[KEY_ATTRIBUTES_MAX];
-    *out = (struct key_schema){0};
-    TRY(key_columns_find(scope, rows, partition, columns, &out->count));
-    out->partition_count = out->count;
+    size_t count = 0;
+    TRY(key_columns_find(scope, rows, partition, columns, &count));
+    *out = (struct key_schema){.partition_count = count};
     if (sort)
-        TRY(key_columns_find(scope, rows, sort, columns, &out->count));
-    for (size_t i = 0; i < out->count; i++)
+        TRY(key_columns_find(scope, rows, sort, columns, &count));
+    out->count = count;
+    for (size_t i = 0; i < count; i++)
         out->attributes[i] =
             (struct key_attribute){arena_copy(arena, columns[i]->name), columns[i]->type};
     return ST_OK;

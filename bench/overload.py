@@ -2,6 +2,7 @@
 router sustains. Each case gets a router of its own, with the default limits."""
 
 import argparse
+import gzip
 import json
 import re
 import resource
@@ -20,18 +21,20 @@ from bench.load import System, Table
 from bench.report import Cell, print_table
 
 TABLE = Table("overload", items=20_000, partition_items=100)
-PUT_BYTES = 50_000
 SECONDS = 8
 
 
-def request(operation: str, **parameters: Any) -> bytes:
-    body = json.dumps(parameters)
-    target = f"X-Amz-Target: DynamoDB_20120810.{operation}"
-    return f"POST / HTTP/1.1\r\n{target}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+def request(operation: str, compressed: bool = False, **parameters: Any) -> bytes:
+    body = json.dumps(parameters).encode()
+    head = f"POST / HTTP/1.1\r\nX-Amz-Target: DynamoDB_20120810.{operation}\r\n"
+    if compressed:
+        body = gzip.compress(body)
+        head += "Content-Encoding: gzip\r\n"
+    return f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body
 
 
 PROBE = request("Scan", TableName=TABLE.name, Limit=1)
-PAGE = request("Scan", TableName=TABLE.name, Limit=1000)
+PAGE = request("Scan", TableName=TABLE.name)
 
 
 class Caller:
@@ -143,28 +146,40 @@ def flood(crowd: Crowd, messages: Callable[[int], bytes]) -> str:
         sustained = few.offer(messages, float("inf"), 3, 64)["ok"] / 3
     tally = crowd.offer(messages, 10 * sustained, SECONDS, len(crowd.callers))
     rates = ", ".join(f"{count / SECONDS:,.0f} {outcome}" for outcome, count in tally.items())
-    return f"a second: {sustained:,.0f} sustained; {rates}"
+    reached = tally["sent"] / SECONDS / sustained
+    return f"{reached:.1f}× reached; a second: {sustained:,.0f} sustained, {rates}"
 
 
 def pages(crowd: Crowd) -> str:
     return flood(crowd, lambda _: PAGE)
 
 
-def puts(crowd: Crowd) -> str:
+def puts(crowd: Crowd, value: dict[str, Any], compressed: bool) -> str:
     key = [{"AttributeName": "pk", "KeyType": "HASH"}]
     types = [{"AttributeName": "pk", "AttributeType": "N"}]
     table = {"KeySchema": key, "AttributeDefinitions": types, "BillingMode": "PAY_PER_REQUEST"}
     crowd.callers[0].call(request("CreateTable", TableName="large", **table))
-    items = [{"pk": {"N": str(n)}, "text": {"S": "x" * PUT_BYTES}} for n in range(1000)]
-    messages = [request("PutItem", TableName="large", Item=item) for item in items]
+    items = [{"pk": {"N": str(n)}, "value": value} for n in range(100 if compressed else 1000)]
+    messages = [request("PutItem", compressed, TableName="large", Item=item) for item in items]
     return flood(crowd, lambda number: messages[number % len(messages)])
+
+
+def dense_puts(crowd: Crowd) -> str:
+    """Cheap to send and costly to serve, so that one client can send ten times too many."""
+    return puts(crowd, {"L": [{"N": "1"}] * 20_000}, compressed=True)
+
+
+def large_puts(crowd: Crowd) -> str:
+    """These cost the client nearly as much as the router, so it falls short of ten times."""
+    return puts(crowd, {"S": "x" * 50_000}, compressed=False)
 
 
 CASES = {
     "Idle connections": idle,
     "Slow senders": slow,
-    "10× the pages of 1,000 items": pages,
-    "10× the puts of 50 KB": puts,
+    "A flood of scans of 1 MB": pages,
+    "A flood of gzipped puts of 20,000 numbers": dense_puts,
+    "A flood of puts of 50 KB": large_puts,
 }
 
 

@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from collections import Counter
@@ -98,6 +99,38 @@ def test_stalled_uploads_are_bounded_and_then_cut(start_server, encoding):
             assert connection.request("ListTables", {}).status == 200
         until(lambda: is_served(server, *large))
     until(lambda: Metrics(server).total("buffers_bytes") == 0)
+
+
+def test_large_requests_in_flight_are_bounded_by_their_parsed_size(start_server, tmp_path):
+    server = start_server("--data", tmp_path / "data", "--threads", 1, "--max-buffers", "32M")
+    server.create_table("dense", "pk:S")
+    # 24 bodies of 256 KB are far below the limit, but each parses into 5 MB.
+    put = {"TableName": "dense", "Item": KEY, "Unknown": [0] * 128_000}
+    body = gzip.compress(json.dumps(put, separators=",:").encode())
+    with ExitStack() as stack:
+        connections = [stack.enter_context(server.connect()) for _ in range(24)]
+        assert all(each.request("ListTables", {}).status == 200 for each in connections)
+        with paused(server):
+            for each in connections:
+                each.send("PutItem", body, {"Content-Encoding": "gzip"})
+        refused = sum(throttled(each.receive(), "--max-buffers") for each in connections)
+    assert 0 < refused < 24
+    assert is_served(server, b'{"Unknown":[' + b"0," * MIB + b"0]}"), "alone, any size may run"
+    until(lambda: Metrics(server).total("buffers_bytes") == 0)
+
+
+def test_a_client_that_closes_in_mid_request_is_let_go(start_server):
+    server = start_server("--memory")
+    with server.connect() as headers, server.connect() as body, server.connect() as whole:
+        with paused(server):
+            headers.socket.sendall(b"POST / HTTP/1.1\r\nX-Cut: ")
+            body.send("ListTables", b"{", {"Content-Length": MIB})
+            whole.send("ListTables", {})
+            for each in [headers, body, whole]:
+                each.socket.shutdown(socket.SHUT_WR)
+        assert whole.receive().status == 200
+        until(lambda: Metrics(server).total("connections") == 1)
+    assert Metrics(server).total("buffers_bytes") == 0
 
 
 def test_responses_that_nobody_reads_are_bounded_and_then_cut(start_server):

@@ -1,11 +1,36 @@
 #include "api/http/connections.h"
 
+#include <poll.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 
 #define SWEEP_US (500 * MILLISECOND_US)
 #define PRESSED_PATIENCE_US (2 * SECOND_US)
+
+enum {
+    PROBES_MAX = 256 /* in one system call */
+};
+
+/* libmicrohttpd takes a short read to mean that no more has come, so it misses a close that came
+ * with the last bytes. Shutting the side that is already at its end makes it read again. */
+static void reveal_closes(const struct connection *next, uint64_t now_us)
+{
+    while (next) {
+        struct pollfd probes[PROBES_MAX];
+        size_t count = 0;
+        for (; next && count < PROBES_MAX; next = next->next) {
+            if (next->waiting_since_us < now_us && now_us - next->waiting_since_us > SWEEP_US)
+                probes[count++] = (struct pollfd){.fd = next->socket, .events = POLLRDHUP};
+        }
+        if (count == 0 || poll(probes, count, 0) <= 0)
+            continue;
+        for (size_t i = 0; i < count; i++) {
+            if (probes[i].revents & POLLRDHUP)
+                shutdown(probes[i].fd, SHUT_RD);
+        }
+    }
+}
 
 static void sweep(struct timer *timer)
 {
@@ -30,6 +55,7 @@ static void sweep(struct timer *timer)
             service->connections_cut++;
         }
     }
+    reveal_closes(connections->first, now_us);
     if (connections->first)
         timer_start(connections->loop, timer, now_us + SWEEP_US);
 }

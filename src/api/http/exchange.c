@@ -35,7 +35,7 @@ struct exchange {
     uint64_t id;
     uint64_t started_us;
     uint64_t received_size;
-    struct arena large_body; /* so that it can be given back early */
+    struct scope large; /* a large body and the work on it, which are given back early */
     struct buffer body;
     struct http_request request;
     struct http_response response; /* while RECEIVING, set only to refuse the request */
@@ -43,7 +43,7 @@ struct exchange {
 
 static void drop_body(struct exchange *exchange)
 {
-    arena_free(&exchange->large_body);
+    arena_free(&exchange->large.arena);
     exchange->body = (struct buffer){0};
     service_charge(exchange->server->service, &exchange->request.charged, 0);
 }
@@ -72,8 +72,9 @@ static void conclude(struct exchange *exchange)
         metrics_record(server->metrics, record);
         request_log_add(&server->log, exchange->carrier, &exchange->response, exchange->id, now_us);
     }
+    drop_body(exchange);
     size_t *charged = &exchange->request.charged;
-    service_charge(server->service, charged, *charged + exchange->response.body.size);
+    service_charge(server->service, charged, exchange->response.body.size);
     if (exchange->carrier) {
         exchange->connection->waiting_since_us = now_us;
         exchange->connection->holds_buffers = *charged > 0;
@@ -173,7 +174,7 @@ static struct exchange *exchange_new(struct http_server *server, struct MHD_Conn
     if (chunked || !bytes_to_number(exchange->request.content_length, UINT64_MAX, &size))
         size = 0;
     bool large = chunked || size > HTTP_SMALL_SIZE;
-    exchange->body.arena = large ? &exchange->large_body : &exchange->scope.arena;
+    exchange->body.arena = large ? &exchange->large.arena : &exchange->scope.arena;
     screen(exchange, size, large);
     if (large && !exchange->response.status)
         make_room(exchange, LEAST(size, RESERVED_SIZE_MAX));
@@ -202,7 +203,9 @@ static void run_request(struct task *task, void *argument)
     struct exchange *exchange = argument;
     struct http_server *server = exchange->server;
     server->task_count++;
-    struct work work = work_begin(task, &exchange->scope, server->router);
+    bool large = exchange->request.charged > 0 || exchange->request.content_encoding.data;
+    struct work work =
+        work_begin(task, large ? &exchange->large : &exchange->scope, server->router);
     routes_answer(&work, &exchange->request, &exchange->response);
     server->task_count--;
 

@@ -5,6 +5,7 @@
 #include "api/http/inflate.h"
 #include "api/http/origins.h"
 #include "api/http/scrape.h"
+#include "api/http/workload.h"
 #include "router/router.h"
 
 /* Gives the work its key's grant, or refuses the request. */
@@ -50,6 +51,10 @@ static void answer_api(struct work *work, struct http_request *request,
     if (!admit(work, request, false, response) ||
         !decode_body(work->scope, request, response, &call.body))
         return;
+    if (!workload_charge(request, call.body)) {
+        http_throttle(response, request->service, LIMIT_BUFFERS);
+        return;
+    }
     struct api_outcome outcome = api_dispatch(work, &call, &response->body);
     response->status = outcome.http_status;
     response->content_type = outcome.binary ? "application/octet-stream" : HTTP_API_CONTENT_TYPE;

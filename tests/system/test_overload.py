@@ -119,6 +119,24 @@ def test_large_requests_in_flight_are_bounded_by_their_parsed_size(start_server,
     until(lambda: Metrics(server).total("buffers_bytes") == 0)
 
 
+def test_pages_are_charged_before_they_are_read(start_server):
+    server = start_server("--memory", "--shards", 8, "--threads", 1, "--max-buffers", "32M")
+    server.create_table("paged", "pk:S")
+    server.put_items(
+        "paged", [{"pk": {"S": str(n)}, "text": {"S": "x" * 2000}} for n in range(600)]
+    )
+    for _ in range(40):
+        assert server.request("Scan", TableName="paged").status == 200
+    with ExitStack() as stack:
+        scans = [stack.enter_context(server.connect()) for _ in range(100)]
+        assert all(each.request("ListTables", {}).status == 200 for each in scans)
+        with paused(server):
+            for each in scans:
+                each.send("Scan", {"TableName": "paged"})
+        refused = sum(throttled(each.receive(), "--max-buffers") for each in scans)
+    assert 0 < refused < 100
+
+
 def test_a_client_that_closes_in_mid_request_is_let_go(start_server):
     server = start_server("--memory")
     with server.connect() as headers, server.connect() as body, server.connect() as whole:

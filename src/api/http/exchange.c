@@ -162,7 +162,8 @@ static struct exchange *exchange_new(struct http_server *server, struct MHD_Conn
             MHD_get_connection_info(carrier, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context,
         .id = loop_random(server->pump.loop),
         .started_us = server->pump.now_us,
-        .request = {server->service, .sent = {bytes_of(method), bytes_of(path)}},
+        .request = {server->service, &server->forecasts,
+                    .sent = {bytes_of(method), bytes_of(path)}},
         .response.body.arena = &exchange->scope.arena,
     };
     server->exchange_count++;

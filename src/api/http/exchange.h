@@ -10,6 +10,7 @@
 #include "api/http/connections.h"
 #include "api/http/pump.h"
 #include "api/http/request_log.h"
+#include "api/http/workload.h"
 
 /* What the exchanges of one loop share. */
 struct http_server {
@@ -19,6 +20,7 @@ struct http_server {
     struct connections connections;
     struct metrics *metrics;
     struct request_log log;
+    struct forecasts forecasts;
     size_t task_count;
     size_t exchange_count;
     bool closing;

@@ -13,8 +13,9 @@ enum {
  */
 struct http_request {
     struct http_service *service;
-    struct keys *keys;          /* NULL if the router has none */
-    struct signed_request sent; /* it lists the headers only if there are keys */
+    struct forecasts *forecasts; /* the loop's */
+    struct keys *keys;           /* NULL if the router has none */
+    struct signed_request sent;  /* it lists the headers only if there are keys */
     bytes_t host;
     bytes_t origin;
     bytes_t target;

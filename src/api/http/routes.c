@@ -60,6 +60,7 @@ static void answer_api(struct work *work, struct http_request *request,
     response->content_type = outcome.binary ? "application/octet-stream" : HTTP_API_CONTENT_TYPE;
     response->record =
         (struct request_record){outcome.operation, outcome.status, .cost = work->cost};
+    workload_learn(request->forecasts, response);
     /* The other failures' messages may quote items. */
     if (outcome.status == ST_DENIED || outcome.status == ST_BUSY ||
         outcome.status == ST_UNAVAILABLE || outcome.status == ST_UNKNOWN)

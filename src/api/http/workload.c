@@ -4,7 +4,9 @@
 
 enum {
     COPIES = 3, /* the parsed strings, the items, and the rows made of them */
-    STRIDE = 128
+    STRIDE = 128,
+    ROW_SIZE_GUESS = 64, /* rows that a filter drops are held too */
+    SMOOTHING = 32       /* about how many requests a forecast remembers */
 };
 
 static bool precedes_value(char c)
@@ -25,15 +27,48 @@ static size_t count_values(bytes_t text)
     return count + text.size;
 }
 
+static size_t forecast_size(const struct forecasts *forecasts, bytes_t target)
+{
+    for (size_t i = 0; i < forecasts->count; i++) {
+        bytes_t name = bytes_of(forecasts->list[i].operation);
+        if (target.size > name.size && target.data[target.size - name.size - 1] == '.' &&
+            bytes_equal(bytes_skip(target, target.size - name.size), name))
+            return forecasts->list[i].size;
+    }
+    return 0;
+}
+
+void workload_learn(struct forecasts *forecasts, const struct http_response *response)
+{
+    const struct request_record *record = &response->record;
+    if (record->status != ST_OK)
+        return;
+    size_t size = response->body.size + record->cost.rows_read * ROW_SIZE_GUESS;
+    struct forecast *forecast = forecasts->list, *end = forecast + forecasts->count;
+    while (forecast < end && forecast->operation != record->operation)
+        forecast++;
+    if (forecast == end) {
+        if (size <= HTTP_SMALL_SIZE || forecasts->count == FORECASTS_MAX)
+            return;
+        *forecast = (struct forecast){record->operation, HTTP_SMALL_SIZE};
+        forecasts->count++;
+    }
+    forecast->size = (forecast->size * (SMOOTHING - 1) + size) / SMOOTHING;
+    if (forecast->size < HTTP_SMALL_SIZE)
+        *forecast = forecasts->list[--forecasts->count];
+}
+
 /* Work may take the buffers half as far again as their limit. Otherwise bodies that are arriving
  * could leave no room to act on any. Nor is one request charged more, or it could never run. */
 bool workload_charge(struct http_request *request, bytes_t body)
 {
-    if (body.size <= HTTP_SMALL_SIZE)
+    size_t needed = forecast_size(request->forecasts, request->target);
+    if (body.size > HTTP_SMALL_SIZE)
+        needed += COPIES * body.size + count_values(body) * sizeof(struct json);
+    if (needed == 0)
         return true;
     struct http_service *service = request->service;
     size_t margin = service->buffers_max / 2;
-    size_t needed = COPIES * body.size + count_values(body) * sizeof(struct json);
     service_charge(service, &request->charged, request->charged + LEAST(needed, margin));
     return service->buffers <= service->buffers_max + margin;
 }

@@ -186,6 +186,8 @@ class Shard:
         }
         return {
             "scope": self.name,
+            # Production needs "required". Here it would reboot the machine when a member is killed.
+            "watchdog": {"mode": "off"},
             "etcd3": {"host": f"{etcd.host.address}:{etcd.port}"},
             "bootstrap": {"dcs": shared, "initdb": ["data-checksums", "no-locale", "no-sync"]},
             "postgresql": {

@@ -22,7 +22,7 @@ sys.path += [str(REPOSITORY / "tests" / "system"), str(REPOSITORY / "examples" /
 from cluster import Cluster
 from clusters import rows_by_shard, wait_for_moves
 from credentials import Signer, write_keys
-from harness import BINARY, Connection, Server, index_request
+from harness import BINARY, PATIENCE_S, Connection, Server, index_request
 from services import Host
 
 import faults
@@ -104,6 +104,18 @@ def wait_until_healed(cluster):
         router.wait()
 
 
+def patiently(step, *arguments):
+    """Patroni can report a primary before it takes writes."""
+    for _ in range(PATIENCE_S):
+        try:
+            return step(*arguments)
+        except AssertionError as error:
+            if "is unavailable" not in str(error):
+                raise
+            time.sleep(1)
+    return step(*arguments)
+
+
 def run_round(cluster, number, chance, options):
     routers = [Client(router) for router in cluster.routers]
     locations = {shard.name: shard.url for shard in cluster.shards}
@@ -128,10 +140,10 @@ def run_round(cluster, number, chance, options):
                 wait_until_healed(cluster)
         for workload in workloads:
             workload.wait_for_progress()
-        routers[0].cli("move", "throttle", "off")
-        wait_for_moves(routers[0])
+        patiently(routers[0].cli, "move", "throttle", "off")
+        patiently(wait_for_moves, routers[0])
     scans = workloads[-1]
-    assert sum(rows_by_shard(routers[0], scans.table).values()) == scans.item_count
+    assert sum(patiently(rows_by_shard, routers[0], scans.table).values()) == scans.item_count
     for table in tables:
         routers[0].call("DeleteTable", TableName=table)
     done = sum(sum(workload.rounds) for workload in workloads)

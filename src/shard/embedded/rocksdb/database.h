@@ -106,5 +106,5 @@ char *database_flush(struct database *database, bool wait);
 
 /* sweep.c */
 
-/* Gives back, in the background, the disk space of a range that this generation erased. */
-void sweep_later(struct database *database, uint64_t generation, struct cleave_key_range range);
+/* Gives back, in the background, the disk space of a table that this generation erased. */
+void sweep_later(struct database *database, uint64_t generation, bytes_t first_key);

@@ -1,6 +1,7 @@
 /* A drop writes only a tombstone. This frees the space: if it fails or is cut short, ordinary
  * compactions do so later. */
 #include "base/memory.h"
+#include "shard/embedded/layout.h"
 #include "shard/embedded/rocksdb/database.h"
 
 #include <stdlib.h>
@@ -52,11 +53,16 @@ static void run_sweep(struct message *message)
     free(sweep);
 }
 
-void sweep_later(struct database *database, uint64_t generation, struct cleave_key_range range)
+void sweep_later(struct database *database, uint64_t generation, bytes_t first_key)
 {
     struct sweep *sweep = must_malloc(sizeof *sweep);
     *sweep = (struct sweep){{.deliver = run_sweep}, database, .generation = generation};
-    sweep->range.start = arena_copy(&sweep->arena, range.start);
-    sweep->range.end = arena_copy(&sweep->arena, range.end);
+    sweep->range.start = arena_copy(&sweep->arena, first_key);
+    /* RocksDB includes this end when it deletes files, and the erased range ends at the next
+     * table's fence. So the sweep ends inside its own table, past every item. */
+    struct buffer end = {.arena = &sweep->arena};
+    buffer_append(&end, (bytes_t){first_key.data, STORED_PREFIX_SIZE});
+    buffer_append(&end, BYTES("\xff\xff"));
+    sweep->range.end = buffer_bytes(&end);
     workers_send(&database->sweeper, &sweep->message);
 }

@@ -68,8 +68,7 @@ enum status database_write(struct engine *engine, struct scope *scope, const str
     view_publish(database, generation);
     for (const struct mutation *mutation = first; mutation; mutation = mutation->next) {
         if (mutation->erase_end.size > 0)
-            sweep_later(database, generation,
-                        (struct cleave_key_range){mutation->row.key, mutation->erase_end});
+            sweep_later(database, generation, mutation->row.key);
     }
     return ST_OK;
 }

@@ -24,7 +24,7 @@ TABLE = Table("overload", items=20_000, partition_items=100)
 SECONDS = 8
 
 
-def request(operation: str, compressed: bool = False, **parameters: Any) -> bytes:
+def request(operation: str, compressed: bool = False, /, **parameters: Any) -> bytes:
     body = json.dumps(parameters).encode()
     head = f"POST / HTTP/1.1\r\nX-Amz-Target: DynamoDB_20120810.{operation}\r\n"
     if compressed:

@@ -7,6 +7,10 @@
 /* The least name that DynamoDB allows starts with this. */
 #define FIRST_USER_NAME BYTES("-")
 
+enum {
+    NAME_SIZE_MAX = 255
+};
+
 static void note_found(struct work *work, const struct table *table)
 {
     struct cost *cost = &work->cost;
@@ -22,6 +26,9 @@ static void note_found(struct work *work, const struct table *table)
 /* Lets through only the names of users' tables that the work may see. */
 static enum status check_name(struct work *work, bytes_t name)
 {
+    if (name.size > NAME_SIZE_MAX)
+        return fail(work->scope, ST_INVALID, "A table's name has at most %d characters",
+                    NAME_SIZE_MAX);
     TRY(grant_check_table(work->scope, work->grant, name));
     if (bytes_less(name, FIRST_USER_NAME))
         return fail(work->scope, ST_NOT_FOUND, "There is no table named %.*s", BYTES_ARG(name));

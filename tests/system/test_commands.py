@@ -32,6 +32,7 @@ def test_every_command_explains_itself_and_refuses_an_unknown_option():
     ("arguments", "status", "reason"),
     [
         (["locate", "nowhere", "a"], 1, "no table named nowhere"),
+        (["locate", "n" * 20_000, "a"], 1, "at most 255"),
         (["locate", "TABLE", "a", "one"], 1, "numeric"),
         (["locate", "TABLE", "a", "1", "2"], 1, "pk (S), sk (N)"),
         (["locate", "TABLE"], 2, "name a table and"),

@@ -92,6 +92,8 @@ def test_an_index_is_added_backfilled_and_dropped(server, make_table):
     items = [{"pk": N(i), "g": S("left\0right"), "h": N(-i)} for i in range(300)]
     server.put_items(table, [*items, {"pk": N(-1)}, {"pk": N(-2), "g": N(0), "h": N(0)}])
     create = {"Create": index_request("idx", "g", "h")}
+    with refusal(INVALID, "two attributes with the same name"):
+        alter(server, table, create, defining=["g:S", "g:N", "h:N"])
     created = alter(server, table, create, defining=["g:S", "h:N", "unused:S"])
     assert [a["AttributeName"] for a in created["AttributeDefinitions"]] == ["g", "h", "pk"]
     with refusal(INVALID, "already exists"):

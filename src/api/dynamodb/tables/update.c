@@ -88,6 +88,7 @@ enum status update_table(struct api_call *call)
     bytes_t name;
     TRY(lookup_read_name(&request, &name));
     TRY(check_request(&request, &alteration));
+    TRY(attribute_definitions_distinct(checks.scope, alteration.attributes));
 
     const struct table *table;
     enum status status = tables_alter(call->work, name, alter, &alteration, &table);

@@ -230,6 +230,14 @@ static void scans_of_partly_cached_files_miss_nothing(UNUSED_STATE)
     }
 }
 
+static void wait_for_sweep(const struct fixture *fixture)
+{
+    for (int waited_ms = 0; fixture_size(fixture, "*.sst") > 100000; waited_ms++) {
+        assert_true(waited_ms < PATIENCE_MS);
+        usleep(1000);
+    }
+}
+
 static void a_drop_frees_the_disk_but_not_under_a_reader(UNUSED_STATE)
 {
     enum {
@@ -250,10 +258,30 @@ static void a_drop_frees_the_disk_but_not_under_a_reader(UNUSED_STATE)
     for (size_t i = 0; slow->status != ST_STALE_MAP && i < COUNT_OF(keys); i++)
         assert_int_equal(slow->get.rows[i].version, 1000 * (i + 1) + 1);
 
-    for (int waited_ms = 0; fixture_size(&fixture, "*.sst") > 100000; waited_ms++) {
-        assert_true(waited_ms < PATIENCE_MS);
-        usleep(1000);
-    }
+    wait_for_sweep(&fixture);
+    probe_close(&probe);
+    fixture_destroy(&fixture);
+}
+
+/* The next table has no rows, so its fence is the last key of a file of the dropped table's. */
+static void a_drop_spares_the_next_fence(UNUSED_STATE)
+{
+    struct stamp next = {STAMP.table + 1, 7};
+    struct fixture fixture;
+    struct probe probe = open_cold(&fixture, SMALL_BUDGET, 10);
+    fixture_fill(&probe, 3990, 4000);
+    probe_fence(&probe, next);
+    probe_close(&probe);
+    fixture_restart(&fixture);
+    probe = fixture_probe(&fixture, 1);
+    fixture_fill(&probe, 10, 3990); /* pushes that file out of level 0, which a sweep passes over */
+    probe_drop(&probe, STAMP.table);
+    wait_for_sweep(&fixture);
+    probe_close(&probe);
+
+    fixture_restart(&fixture);
+    probe = fixture_probe(&fixture, 1);
+    assert_int_equal(probe_scan(&probe, next, scan_of(ALL_KEYS, SCAN_ROWS)).count, 0);
     probe_close(&probe);
     fixture_destroy(&fixture);
 }
@@ -407,6 +435,7 @@ int main(void)
         cmocka_unit_test(a_slow_read_holds_up_no_other_and_caches_nothing_stale),
         cmocka_unit_test(scans_of_partly_cached_files_miss_nothing),
         cmocka_unit_test(a_drop_frees_the_disk_but_not_under_a_reader),
+        cmocka_unit_test(a_drop_spares_the_next_fence),
         cmocka_unit_test(a_nearly_full_disk_takes_only_what_makes_room),
         cmocka_unit_test(a_full_disk_loses_nothing_and_recovers),
         cmocka_unit_test(a_failed_sync_is_unknown_and_stops_writes),

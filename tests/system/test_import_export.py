@@ -97,6 +97,40 @@ def test_an_empty_table_goes_out_and_in(server, make_table, tmp_path):
         assert server.cli_json("import", table, tmp_path / name)["items"] == 0
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_quoted_line_breaks_are_kept_as_they_are(server, make_table, tmp_path, end):
+    table, texts = make_table("pk:S"), ["a\nb", "a\r\nb", "a\rb", "a\r\r\n\r\n"]
+    lines = ["pk", *(f'"{text}"' for text in texts)]
+    (tmp_path / "in.csv").write_bytes(end.join(lines).encode())
+    server.cli("import", table, tmp_path / "in.csv")
+    assert sorted(scan(server, table)) == sorted(texts)
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "option", "stored"),
+    [
+        ("01/01/2024", "01/02/2024", ("--dates", "mdy"), S("2024-01-02")),
+        ("7", "1.500", ("--decimal", "comma"), N(1500)),
+    ],
+)
+def test_a_late_ambiguous_value_is_not_guessed(server, make_table, early, late, option, stored):
+    table = make_table("pk:S")
+    text = f"pk;v\nearly;{early}" + "\n" * 20_000 + f"middle;{early}\nlate;{late}\n"
+    status, report = load(server, table, text)
+    assert (status, report["rejected"]) == (1, 1) and option[0] in str(report["first_rejected"])
+    assert "late" not in scan(server, table)
+    assert load(server, table, text, *option)[0] == 0
+    assert scan(server, table)["late"]["v"] == stored
+
+
+def test_a_column_with_no_name_is_not_left_out_silently(server, make_table):
+    table = make_table("pk:S")
+    assert "line 3 has a value in a column with no name" in (
+        server.cli("import", table, "-", input=",pk,v\n,a,1\nlost,b,2\n").stderr
+    )
+    assert server.cli("import", table, "-", input="pk,v,\na,1,\n").stderr == ""
+
+
 def test_csv_cells_stay_text_and_come_back(server, make_table, tmp_path):
     source, copy = make_table("pk:S"), make_table("pk:S")
     texts = ["=1+1", "+a", "-a", "@a", "\t=a", " =a", "'=a", "'a", "a;=b", ' "a" ', "a\nb"]
@@ -266,14 +300,24 @@ def test_a_killed_import_resumes(server, make_table, tmp_path, checkpoints):
     assert not any(checkpoints.glob("?" * 16))
 
 
+def small_disk():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 20, 3 << 20))
+
+
+def test_an_export_does_not_resume_into_the_file_of_another(server, make_table, tmp_path):
+    table, path = make_table("pk:S"), tmp_path / "out.csv"
+    server.put_items(table, [{"pk": S(f"k{n:02}"), "v": S("x" * 300_000)} for n in range(16)])
+    for columns in ("pk,v", "v,pk"):
+        server.cli("export", table, path, "--columns", columns, preexec_fn=small_disk, check=False)
+    result = server.cli("export", table, path, "--columns", "pk,v", "--resume", check=False)
+    assert result.returncode == 1 and "not as the export left it" in result.stderr
+    assert not path.exists()
+
+
 def test_an_export_that_fills_the_disk_resumes(server, make_table, tmp_path):
     table, path = make_table("pk:S"), tmp_path / "out.csv"
     server.put_items(table, [{"pk": S(f"k{n:02}"), "v": S("x" * 300_000)} for n in range(16)])
-
-    def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 20, 3 << 20))
-
-    result = server.cli("export", table, path, preexec_fn=limit, check=False)
+    result = server.cli("export", table, path, preexec_fn=small_disk, check=False)
     assert result.returncode == 1 and "--resume" in result.stderr and not path.exists()
     server.call("DeleteItem", TableName=table, Key={"pk": S("k00")})
     assert server.cli_json("export", table, path, "--resume")["items"] == 16

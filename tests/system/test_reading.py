@@ -32,8 +32,8 @@ AMERICAN = CLEAN.replace("2024-01-31", "1/31/2024").replace("2024-02-01", "2/1/2
 
 FORMS = {
     "clean": CLEAN,
-    "excel": "\ufeff" + CLEAN.replace("\n", "\r\n"),
-    "old mac": CLEAN.replace("\n", "\r"),
+    "excel": "\ufeff" + CLEAN.replace("\n", "\r\n").replace("two\r\n", "two\n"),
+    "old mac": CLEAN.replace("\n", "\r").replace("two\r", "two\n"),
     "title and blanks": "Report for 2024,,,\n\n" + CLEAN.replace("plain\n", "plain\n,,,\n\n"),
     "german": GERMAN,
     "named delimiter": "sep=;\n" + GERMAN,

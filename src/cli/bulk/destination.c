@@ -10,10 +10,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cleave/hash.h"
 #include "cli/bulk/output.h"
 
 enum {
-    MD5_SIZE = 16
+    MD5_SIZE = 16,
+    TAIL_SIZE = 4096
 };
 
 static const char *key_of(struct arena *arena, const struct destination *destination,
@@ -48,6 +50,16 @@ static void release(void *destination)
     close(((struct destination *)destination)->descriptor);
 }
 
+/* Of the bytes just before `size`. */
+static uint64_t tail_checksum(const struct destination *destination)
+{
+    char tail[TAIL_SIZE];
+    size_t wanted = LEAST(destination->size, sizeof tail);
+    ssize_t size =
+        pread(destination->descriptor, tail, wanted, (off_t)(destination->size - wanted));
+    return cleave_xxh3.position((bytes_t){tail, size > 0 ? (size_t)size : 0});
+}
+
 enum status destination_open(struct scope *scope, struct destination *destination, bool replace)
 {
     struct stat about;
@@ -67,14 +79,14 @@ enum status destination_open(struct scope *scope, struct destination *destinatio
     const char *partial = destination->partial =
         arena_printf(&scope->arena, "%s.partial", destination->final);
     int descriptor = destination->descriptor =
-        open(partial, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+        open(partial, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (descriptor < 0)
         return output_failed(scope, partial);
     arena_on_free(&scope->arena, release, destination);
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0)
         return fail(scope, ST_IN_USE, "another export is writing %s", partial);
-    if (fstat(descriptor, &about) == 0 && (uint64_t)about.st_size < destination->size)
-        return fail(scope, ST_DAMAGED, "%s is shorter than the export left it; leave out --resume",
+    if (destination->size > 0 && tail_checksum(destination) != destination->tail)
+        return fail(scope, ST_DAMAGED, "%s is not as the export left it; leave out --resume",
                     partial);
     return ftruncate(descriptor, (off_t)destination->size) == 0 ? ST_OK
                                                                 : output_failed(scope, partial);
@@ -113,6 +125,8 @@ enum status destination_write(struct scope *scope, struct destination *destinati
     if (destination->partial && fdatasync(destination->descriptor) != 0)
         return output_failed(scope, name);
     destination->size += text.size;
+    if (destination->partial)
+        destination->tail = tail_checksum(destination);
     destination->writes++;
     destination->items += items;
     return ST_OK;

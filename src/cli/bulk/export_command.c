@@ -107,6 +107,7 @@ static const struct json *find_checkpoint(struct export *export)
         fputs("There is nothing to resume for this table and path; starting afresh.\n", stderr);
     destination->export_id = state && destination->folder ? text_at(state, "export_id") : NULL;
     destination->size = number_at(state, "size");
+    destination->tail = number_at(state, "tail");
     destination->writes = number_at(state, "writes");
     destination->items = number_at(state, "items");
     return state;
@@ -120,6 +121,7 @@ static void save_checkpoint(struct export *export, struct arena *arena)
     json_put_string(&state, "start", buffer_bytes(&export->pages.next));
     json_put_text(&state, "export_id", destination->export_id ? destination->export_id : "");
     json_put_unsigned(&state, "size", destination->size);
+    json_put_unsigned(&state, "tail", destination->tail);
     json_put_unsigned(&state, "writes", destination->writes);
     json_put_unsigned(&state, "items", destination->items);
     json_put_open(&state, "columns", '[');

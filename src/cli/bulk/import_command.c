@@ -177,11 +177,16 @@ static enum status load_rows(struct import *import)
     }
 }
 
-/* Says where a guess at a type may not be what was wanted. */
-static enum status warn_of_strings(struct import *import)
+/* Says where a column may not have been stored as was wanted. */
+static enum status warn_of_columns(struct import *import)
 {
     struct files *files = &import->files;
     progress_clear(&import->progress);
+    if (rows_nameless_line(files->rows))
+        fprintf(stderr,
+                "%s: line %" PRIu64 " has a value in a column with no name; such columns are "
+                "left out.\n",
+                files_name(files), rows_nameless_line(files->rows));
     for (size_t i = 0;
          rows_format(files->rows) == ROWS_DELIMITED && i < rows_column_count(files->rows); i++) {
         struct column *column;
@@ -210,7 +215,7 @@ static enum status load_files(struct import *import)
         TRY(files_blame(scope, files, rows_check_items(files->rows)));
         TRY(files_blame(scope, files, rows_start(files->rows)));
         TRY(load_rows(import));
-        TRY(files_blame(scope, files, warn_of_strings(import)));
+        TRY(files_blame(scope, files, warn_of_columns(import)));
         int64_t listed = files->list[files->opened - 1].listed_rows;
         if (listed >= 0 && import->rows - before != (uint64_t)listed)
             return fail(scope, ST_DAMAGED,

@@ -30,15 +30,12 @@ struct evidence {
 static void weigh_date(struct rows *rows, const struct column *column, bytes_t text,
                        struct vote *vote)
 {
-    struct date day_first, month_first;
-    bool as_day = date_parse(text, DATE_DAY_FIRST, &day_first);
-    bool as_month = date_parse(text, DATE_MONTH_FIRST, &month_first);
+    struct date date;
+    bool as_day = date_parse(text, DATE_DAY_FIRST, &date);
     vote->fits[DATE_DAY_FIRST] += as_day;
-    vote->fits[DATE_MONTH_FIRST] += as_month;
-    if (as_day && as_month && day_first.day != month_first.day && !vote->doubt)
-        vote->doubt = reader_describe(rows, &rows->scope->arena, column, text,
-                                      "an ambiguous date: give --dates dmy if the day comes "
-                                      "first, or --dates mdy if the month does");
+    vote->fits[DATE_MONTH_FIRST] += date_parse(text, DATE_MONTH_FIRST, &date);
+    if (as_day && !vote->doubt && date_is_ambiguous(text))
+        vote->doubt = reader_describe(rows, &rows->scope->arena, column, text, AMBIGUOUS_DATE);
 }
 
 static void weigh_number(struct rows *rows, const struct column *column, bytes_t text,
@@ -51,10 +48,8 @@ static void weigh_number(struct rows *rows, const struct column *column, bytes_t
     bool as_comma = numeral_parse(text, DECIMAL_COMMA, rooms[1], &comma);
     vote->fits[DECIMAL_POINT] += as_point;
     vote->fits[DECIMAL_COMMA] += as_comma;
-    if (as_point && as_comma && !bytes_equal(point, comma) && !vote->doubt)
-        vote->doubt =
-            reader_describe(rows, &rows->scope->arena, column, text,
-                            "an ambiguous number: give --decimal point or --decimal comma");
+    if (as_point && as_comma && !vote->doubt && numeral_is_ambiguous(text))
+        vote->doubt = reader_describe(rows, &rows->scope->arena, column, text, AMBIGUOUS_NUMBER);
     evidence->local_numbers[DECIMAL_POINT] += as_point && numeral_plain_decimals(point) >= 0;
     evidence->local_numbers[DECIMAL_COMMA] += as_comma && numeral_plain_decimals(comma) >= 0;
     evidence->has_comma |= memchr(text.data, ',', text.size) != NULL;
@@ -85,10 +80,15 @@ static enum value_type type_of(const struct rows *rows, const struct evidence *e
                                                             : VALUE_S;
 }
 
+static bool is_unsettled(const struct vote *vote, const char *given)
+{
+    return !given && vote->fits[0] == vote->fits[1];
+}
+
 /* Picks reading 0 or 1, and leaves a doubt only if nothing decides between them. */
 static int decide(struct vote *vote, const char *given, const char *name_of_second)
 {
-    if (given || vote->fits[0] != vote->fits[1])
+    if (!is_unsettled(vote, given))
         vote->doubt = NULL;
     return given ? strcmp(given, name_of_second) == 0 : vote->fits[1] > vote->fits[0];
 }
@@ -98,12 +98,13 @@ static void conclude(const struct rows *rows, struct evidence *evidence, struct 
     column->type = type_of(rows, evidence);
     column->date_order = decide(&evidence->dates, rows->options.dates, "mdy");
     column->date_doubt = evidence->dates.doubt;
+    column->order_unsettled = is_unsettled(&evidence->dates, rows->options.dates);
     size_t dates = evidence->dates.fits[0] > evidence->dates.fits[1] ? evidence->dates.fits[0]
                                                                      : evidence->dates.fits[1];
     column->has_dates = 2 * dates > evidence->values;
 
-    /* Semicolons come from places where 1.234 is over a thousand. */
-    bool points_are_decimal = !rows->records || rows->records->delimiter != ';';
+    bool points_are_decimal = reader_points_are_decimal(rows);
+    column->mark_unsettled = is_unsettled(&evidence->numbers, rows->options.decimal);
     column->decimal_mark = decide(&evidence->numbers, rows->options.decimal, "comma");
     if (evidence->has_comma || !points_are_decimal)
         column->number_doubt = evidence->numbers.doubt;

@@ -190,6 +190,13 @@ bool date_parse(bytes_t text, enum date_order order, struct date *out)
     return text.size == 0 || (take_time(&text, out) && text.size == 0);
 }
 
+bool date_is_ambiguous(bytes_t text)
+{
+    struct date day_first, month_first;
+    return date_parse(text, DATE_DAY_FIRST, &day_first) &&
+           date_parse(text, DATE_MONTH_FIRST, &month_first) && day_first.day != month_first.day;
+}
+
 double date_seconds(const struct date *date)
 {
     /* Years that start in March end with the leap day. timegm would take a lock for every row. */

@@ -141,16 +141,17 @@ enum status lines_next(struct lines *lines, struct line *out)
     const char *start = lines->data + lines->at;
     bytes_t text = {start, end ? (size_t)(end - start) : lines->size - lines->at};
     if (!end && text.size == 0) {
-        *out = (struct line){{NULL, 0}, lines->number};
+        *out = (struct line){.number = lines->number};
         return ST_OK;
     }
     lines->number++;
     enum status status = check_encoding(lines, text);
     lines->at += text.size + (end != NULL);
     TRY(status);
+    bytes_t whole = {start, text.size + (end != NULL)};
     while (text.size > 0 && text.data[text.size - 1] == '\r')
         text.size--;
-    *out = (struct line){text, lines->number};
+    *out = (struct line){text, lines->number, bytes_skip(whole, text.size)};
     return ST_OK;
 }
 

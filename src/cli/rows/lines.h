@@ -12,6 +12,7 @@ struct lines;
 struct line {
     bytes_t text; /* without its end; valid until the next call. `data` is NULL after the last. */
     uint64_t number;
+    bytes_t end; /* as the file has it; empty if the last line has none */
 };
 
 /* "-" is standard input. The file closes with the scope, which also takes every error. */

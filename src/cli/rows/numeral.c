@@ -52,6 +52,15 @@ bool numeral_parse(bytes_t text, enum decimal_mark mark, char room[NUMERAL_TEXT_
     return cleave_decimal_parse(*out, &number) == CLEAVE_NUMBER_OK;
 }
 
+bool numeral_is_ambiguous(bytes_t text)
+{
+    char rooms[2][NUMERAL_TEXT_MAX];
+    bytes_t point, comma;
+    return (memchr(text.data, '.', text.size) || memchr(text.data, ',', text.size)) &&
+           numeral_parse(text, DECIMAL_COMMA, rooms[1], &comma) &&
+           numeral_parse(text, DECIMAL_POINT, rooms[0], &point) && !bytes_equal(point, comma);
+}
+
 int numeral_plain_decimals(bytes_t text)
 {
     if (text.size > 0 && text.data[0] == '-')

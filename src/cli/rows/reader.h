@@ -18,6 +18,7 @@ struct rows {
     struct records *records; /* of delimited text */
     uint64_t header_line;
     size_t header_width;
+    uint64_t nameless_line;
 
     struct row row;
     struct scope *row_scope;
@@ -26,6 +27,16 @@ struct rows {
     bool exact;                /* numbers must keep every digit */
     bytes_t *numbers;          /* as the line spells them, if that was looked at */
 };
+
+#define AMBIGUOUS_DATE \
+    "an ambiguous date: give --dates dmy if the day comes first, or --dates mdy if the month does"
+#define AMBIGUOUS_NUMBER "an ambiguous number: give --decimal point or --decimal comma"
+
+/* Semicolons come from places where 1.234 is over a thousand. */
+static inline bool reader_points_are_decimal(const struct rows *rows)
+{
+    return !rows->records || rows->records->delimiter != ';';
+}
 
 /* A value as the file gives it. Delimited text has no types, so all of it is S. */
 struct cell {

@@ -80,7 +80,7 @@ static enum status parse_quoted(struct records *records, struct line line)
                         "line %" PRIu64 " opens a quote that is never closed", records->line);
         bool fed = feed(records, line.text);
         records->complete = false;
-        if (!fed || !feed(records, BYTES("\n")))
+        if (!fed || !feed(records, line.end.size > 0 ? line.end : BYTES("\n")))
             return size == 0 ? lines_refuse(records->lines, STRAY_QUOTE)
                              : fail(records->scope, ST_INVALID, "line %" PRIu64 " " STRAY_QUOTE,
                                     records->line);

@@ -77,6 +77,11 @@ enum rows_format rows_format(const struct rows *rows)
     return rows->format;
 }
 
+uint64_t rows_nameless_line(const struct rows *rows)
+{
+    return rows->nameless_line;
+}
+
 double rows_progress(const struct rows *rows)
 {
     return lines_progress(rows->lines);
@@ -146,10 +151,15 @@ static enum status next_record(struct rows *rows)
         TRY(check_width(rows));
     } while (repeats_header(rows));
     rows->row = (struct row){records->line, records->size};
+    size_t named = 0;
     for (size_t i = 0; i < rows->column_count; i++) {
-        if (records->fields[rows->columns[i].index].size > 0)
+        if (records->fields[rows->columns[i].index].size > 0) {
             rows->row.size += rows->columns[i].name.size;
+            named++;
+        }
     }
+    if (named < records->filled && !rows->nameless_line)
+        rows->nameless_line = records->line;
     return ST_OK;
 }
 

@@ -36,6 +36,8 @@ struct column {
     enum decimal_mark decimal_mark;
     /* Set if its dates, or its numbers, can be read two ways. Using them is then this error. */
     const char *date_doubt, *number_doubt;
+    /* Nothing settled the order, or the mark. So a later value that depends on it is an error. */
+    bool order_unsettled, mark_unsettled;
     /* Set if it holds mostly numbers, but one value made it S. */
     const char *why_text;
     /* Counted by rows_item: cells that are no numbers in a column of N, and the first one's line.
@@ -67,6 +69,9 @@ double rows_progress(const struct rows *rows);
 /* Those of delimited text. */
 size_t rows_column_count(const struct rows *rows);
 enum status rows_column_at(struct rows *rows, size_t index, struct column **out);
+
+/* The line of the first value that was left out because its column has no name, or 0. */
+uint64_t rows_nameless_line(const struct rows *rows);
 
 /* The first column that holds dates, or NULL. Quicker than examining them all. */
 enum status rows_date_column(struct rows *rows, struct column **out);

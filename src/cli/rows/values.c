@@ -14,6 +14,15 @@ static enum status refuse(struct rows *rows, enum status status, const struct co
     return status;
 }
 
+static enum status check_mark(struct rows *rows, const struct column *column, bytes_t text)
+{
+    if (column->mark_unsettled &&
+        (!reader_points_are_decimal(rows) || memchr(text.data, ',', text.size)) &&
+        numeral_is_ambiguous(text))
+        return refuse(rows, ST_INVALID, column, text, AMBIGUOUS_NUMBER);
+    return ST_OK;
+}
+
 static enum status read_numeral(struct rows *rows, const struct column *column, struct cell cell,
                                 char room[NUMERAL_TEXT_MAX], bytes_t *out)
 {
@@ -32,7 +41,9 @@ static enum status read_date(struct rows *rows, const struct column *column, byt
     if (column->date_doubt)
         return fail(rows->scope, ST_INVALID, "%s", column->date_doubt);
     if (date_parse(text, column->date_order, out))
-        return ST_OK;
+        return column->order_unsettled && !out->iso && date_is_ambiguous(text)
+                   ? refuse(rows, ST_INVALID, column, text, AMBIGUOUS_DATE)
+                   : ST_OK;
     if (!date_parse(text, !column->date_order, out))
         return ST_NOT_FOUND;
     return refuse(rows, ST_INVALID, column, text,
@@ -73,6 +84,8 @@ enum status rows_value(struct rows *rows, const struct column *column, struct va
     char room[NUMERAL_TEXT_MAX];
     if (column->type == VALUE_N && cell.type != VALUE_N) {
         bool local = column->declared || column->has_local_numbers;
+        if (local || !reader_points_are_decimal(rows))
+            TRY(check_mark(rows, column, cell.text));
         if (local && read_numeral(rows, column, cell, room, &cell.text) != ST_OK)
             return column->declared || column->number_doubt ? ST_INVALID : ST_CONFLICT;
         if (!column->declared &&
@@ -92,6 +105,7 @@ enum status rows_number(struct rows *rows, const struct column *column, double *
         *out = (double)whole;
     } else {
         char room[NUMERAL_TEXT_MAX];
+        TRY(check_mark(rows, column, cell.text));
         TRY(read_numeral(rows, column, cell, room, &cell.text));
         *out = strtod(room, NULL);
     }

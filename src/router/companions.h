@@ -3,6 +3,7 @@
  *
  * K1. A companion enters the catalog in the same commit as the definition that names it, and no
  *     later definition takes its name. So one that its owner does not name is of no more use.
+ * K2. A restore can bring back a name, though never an id.
  */
 #pragma once
 

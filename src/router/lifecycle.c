@@ -156,13 +156,30 @@ enum status table_purge(struct work *work, struct table *table)
     return catalog_commit(work, changes, 4);
 }
 
-enum status table_discard(struct work *work, bytes_t name)
+static enum status discard(struct work *work, bytes_t name, table_edit *may_delete, void *context)
 {
     struct table table;
-    enum status status = table_condemn(work, name, NULL, NULL, &table);
+    enum status status = table_condemn(work, name, may_delete, context, &table);
     if (status == ST_OK)
         status = table_purge(work, &table);
     return status == ST_NOT_FOUND || status == ST_CONFLICT ? ST_OK : status;
+}
+
+enum status table_discard(struct work *work, bytes_t name)
+{
+    return discard(work, name, NULL, NULL);
+}
+
+static enum status has_id(struct scope *scope, const struct table *table,
+                          struct table_definition *definition, void *id)
+{
+    (void)scope, (void)definition;
+    return table->id == *(const uint64_t *)id ? ST_OK : ST_NOT_FOUND;
+}
+
+enum status table_discard_seen(struct work *work, const struct table *seen)
+{
+    return discard(work, seen->definition.name, has_id, &(uint64_t){seen->id});
 }
 
 void table_discard_indexes(struct work *work, const struct table_definition *before,

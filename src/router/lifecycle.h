@@ -45,6 +45,9 @@ enum status table_purge(struct work *work, struct table *table);
 /* Both steps, for a hidden table. ST_OK if it is gone already. */
 enum status table_discard(struct work *work, bytes_t name);
 
+/* The same, but it spares a later table of that name, which a restore may have brought. */
+enum status table_discard_seen(struct work *work, const struct table *seen);
+
 /* Discards, as far as it can, the indexes that `before` has and `after`, which may be NULL, lacks.
  */
 void table_discard_indexes(struct work *work, const struct table_definition *before,

@@ -27,3 +27,7 @@ file(GLOB cooling CONFIGURE_DEPENDS cooling/*.c)
 add_executable(sim_cooling ${cooling})
 target_link_libraries(sim_cooling sim_world)
 add_test(NAME sim_cooling COMMAND sim_cooling 1 1)
+
+add_executable(sim_restoring restoring/main.c)
+target_link_libraries(sim_restoring sim_world)
+add_test(NAME sim_restoring COMMAND sim_restoring)

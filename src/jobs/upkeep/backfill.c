@@ -11,8 +11,9 @@
 #include "router/lifecycle.h"
 #include "router/walk.h"
 
-/* Under this and a table's name: the index that is being filled, and the key that it has reached.
- */
+/* Under this and a table's name: the table's id, the index that is being filled, and the key that
+ * it has reached. The id keeps a restored table from trusting the progress of the one that it
+ * replaces. */
 #define PROGRESS_KEY_PREFIX BYTES("backfill/")
 
 #define ANNOUNCEMENT_POLL_US (20 * MILLISECOND_US)
@@ -108,14 +109,15 @@ static enum status fill(struct work *work, const struct table *table, struct ind
     struct row progress = {.key = progress_key};
     struct buffer cursor = {.arena = arena};
     TRY(catalog_get(work, &progress, 1));
-    if (bytes_has_prefix(progress.value, index.storage))
-        buffer_set(&cursor, bytes_skip(progress.value, index.storage.size));
+    bytes_t subject = key_join(arena, catalog_key(arena, "", table->id), index.storage);
+    if (bytes_has_prefix(progress.value, subject))
+        buffer_set(&cursor, bytes_skip(progress.value, subject.size));
     struct walk walk = {table->definition.name, &cursor, .visit = fill_batch, &index};
     TRY(walk_run(work, &walk, TURN_US));
     if (walk.ended)
         return table_redefine(work, walk.table, open_for_reads, &index, &(struct table){0});
     struct change change = catalog_put(
-        work, progress_key, key_join(arena, index.storage, buffer_bytes(&cursor)), VERSION_ANY);
+        work, progress_key, key_join(arena, subject, buffer_bytes(&cursor)), VERSION_ANY);
     return catalog_commit(work, &change, 1);
 }
 

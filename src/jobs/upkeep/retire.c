@@ -19,8 +19,9 @@ static bytes_t counterpart(struct arena *arena, bytes_t name, bytes_t prefix, by
     return key_join(arena, its_prefix, bytes_skip(name, prefix.size));
 }
 
-static enum status retire_outbox(struct work *work, bytes_t name)
+static enum status retire_outbox(struct work *work, const struct table *outbox)
 {
+    bytes_t name = outbox->definition.name;
     struct buffer cursor = {.arena = &work->scope->arena};
     const struct table *log;
     struct relay_pass pass;
@@ -28,26 +29,35 @@ static enum status retire_outbox(struct work *work, bytes_t name)
         work, counterpart(cursor.arena, name, BYTES(OUTBOX_NAME_PREFIX), BYTES(LOG_NAME_PREFIX)),
         NULL, &log));
     TRY(relay_run(work, log, &cursor, SECOND_US, &pass));
-    return pass.complete && pass.rows == 0 ? table_discard(work, name) : ST_OK;
+    return pass.complete && pass.rows == 0 ? table_discard_seen(work, outbox) : ST_OK;
 }
 
+struct closing {
+    uint64_t id;
+    uint64_t now_us;
+};
+
 static enum status close_log(struct scope *scope, const struct table *table,
-                             struct table_definition *definition, void *now_us)
+                             struct table_definition *definition, void *context)
 {
-    (void)scope, (void)table;
-    definition->stream.closed_us = *(const uint64_t *)now_us;
+    const struct closing *closing = context;
+    if (table->id != closing->id)
+        return fail(scope, ST_NOT_FOUND, "The stream has been restored");
+    definition->stream.closed_us = closing->now_us;
     return ST_OK;
 }
 
-static enum status retire_log(struct work *work, bytes_t name)
+static enum status retire_log(struct work *work, const struct table *log)
 {
+    bytes_t name = log->definition.name;
     struct table table;
-    uint64_t now_us = work_wall_us(work);
+    struct closing closing = {log->id, work_wall_us(work)};
     enum status status = table_read(
         work,
         counterpart(&work->scope->arena, name, BYTES(LOG_NAME_PREFIX), BYTES(OUTBOX_NAME_PREFIX)),
         &table);
-    return status == ST_NOT_FOUND ? table_redefine(work, name, close_log, &now_us, &table) : status;
+    return status == ST_NOT_FOUND ? table_redefine(work, name, close_log, &closing, &table)
+                                  : status;
 }
 
 enum status retire_if_unused(struct work *work, const struct table *companion,
@@ -57,8 +67,9 @@ enum status retire_if_unused(struct work *work, const struct table *companion,
     bytes_t name = companion->definition.name;
     uint64_t closed_us = companion->definition.stream.closed_us;
     if (closed_us > 0)
-        return work_wall_us(work) > closed_us + STREAM_RETENTION_US ? table_discard(work, name)
-                                                                    : ST_OK;
+        return work_wall_us(work) > closed_us + STREAM_RETENTION_US
+                   ? table_discard_seen(work, companion)
+                   : ST_OK;
     if (owner && owner->state != TABLE_DELETING && names(arena, owner, name))
         return ST_OK;
 
@@ -71,9 +82,9 @@ enum status retire_if_unused(struct work *work, const struct table *companion,
     if (status == ST_OK && names(arena, &now, name))
         return ST_OK;
     if (bytes_has_prefix(name, BYTES(INDEX_NAME_PREFIX)))
-        return table_discard(work, name);
+        return table_discard_seen(work, companion);
     if (status == ST_OK && now.fenced_version < now.definition_version)
         return ST_OK;
-    return bytes_has_prefix(name, BYTES(OUTBOX_NAME_PREFIX)) ? retire_outbox(work, name)
-                                                             : retire_log(work, name);
+    return bytes_has_prefix(name, BYTES(OUTBOX_NAME_PREFIX)) ? retire_outbox(work, companion)
+                                                             : retire_log(work, companion);
 }

@@ -152,7 +152,7 @@ static enum status make_way(struct work *work, const struct table *tables, size_
 {
     for (size_t i = 0; i < count; i++) {
         if (bytes_equal(tables[i].definition.name, name))
-            return table_discard(work, name);
+            return table_discard_seen(work, &tables[i]);
     }
     return ST_OK;
 }

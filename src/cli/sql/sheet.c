@@ -198,7 +198,10 @@ static void print_csv_row(struct sheet *sheet, struct arena *arena)
             putchar(',');
         if (cell.number) {
             fwrite(cell.text.data, 1, cell.text.size, stdout);
-        } else if (cell.text.data || sheet->column_count == 1) {
+        } else if (!cell.text.data) {
+            /* A blank line would be read as no row at all. */
+            fputs(sheet->column_count == 1 ? "\"\"" : "", stdout);
+        } else {
             buffer_set(&text, starts_formula(cell.text) ? BYTES("'") : BYTES(""));
             buffer_append(&text, cell.text);
             csv_fwrite(stdout, buffer_bytes(&text).data, text.size);

@@ -1,5 +1,7 @@
 #include "item/expression/check.h"
 
+#include <assert.h>
+
 #include "base/base64.h"
 #include "item/number.h"
 
@@ -150,5 +152,8 @@ enum status node_check(struct scope *scope, const struct node *node)
     }
     if (node->kind == NODE_HAS_TYPE)
         return check_type_name(scope, node);
-    return node->kind == NODE_BETWEEN ? check_bounds(scope, node->first->next, node->last) : ST_OK;
+    if (node->kind != NODE_BETWEEN)
+        return ST_OK;
+    assert(node->first && node->first->next);
+    return check_bounds(scope, node->first->next, node->last);
 }

@@ -41,7 +41,8 @@ static bool contains(struct value whole, struct value part)
 {
     if (is_text_pair(whole, part))
         return part.payload.size == 0 ||
-               memmem(whole.payload.data, whole.payload.size, part.payload.data, part.payload.size);
+               (whole.payload.data && memmem(whole.payload.data, whole.payload.size,
+                                             part.payload.data, part.payload.size));
     if (whole.type < VALUE_SS || whole.type == VALUE_M)
         return false;
     for (struct value element; value_next(&whole.payload, &element);) {

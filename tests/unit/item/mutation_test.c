@@ -67,7 +67,7 @@ static size_t split(const char *text, bytes_t *words)
 /* The copy has no byte to spare, so the sanitizer sees a read past its end. */
 static bytes_t mutate(struct random *random, const char *sample, const char *donor)
 {
-    bytes_t words[WORDS_MAX], spares[WORDS_MAX];
+    bytes_t words[WORDS_MAX], spares[WORDS_MAX] = {0};
     size_t count = split(sample, words), spare_count = split(donor, spares);
     struct buffer text = new_buffer();
     for (size_t i = 0; i < count; i++) {

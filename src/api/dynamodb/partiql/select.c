@@ -159,10 +159,9 @@ static enum status read_page(struct select *select)
 static enum status analyze(struct buffer *out, struct select *select)
 {
     struct reader *reader = &select->reader;
-    struct trace trace = {0};
     uint64_t start_us = work_now_us(reader->work);
     TRY(reader_limit_fanout(reader));
-    reader->trace = &trace;
+    reader->trace = ARENA_NEW(&reader->work->scope->arena, struct trace, 1);
     reader->unpaged = true;
     if (items_left(select) > 0)
         TRY(select->ordering.sorted ? read_sorted(select) : read_in_key_order(select));

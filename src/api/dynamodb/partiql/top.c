@@ -1,5 +1,6 @@
 #include "api/dynamodb/partiql/top.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
@@ -96,8 +97,9 @@ static void drop_excess(struct contest *contest)
 {
     while (contest->count > contest->limit ||
            contest->size - ranked_size(contest->heap[0]) >= PAGE_SIZE_MAX) {
-        heap_retire(contest, contest->count);
-        struct ranked *worst = contest->heap[--contest->count];
+        struct ranked *worst = contest->heap[0];
+        heap_retire(contest, contest->count--);
+        assert(contest->heap[0] != worst);
         contest->size -= ranked_size(worst);
         free(worst);
     }

@@ -32,8 +32,9 @@ static struct cleave_key_range range_of_term(struct arena *arena, const struct k
         return (struct cleave_key_range){value,
                                          key_prefix_end(arena, key_encode(arena, &term->upper, 1))};
     case KEY_BEGINS_WITH:
-        value.size--; /* its terminator */
-        break;
+        /* Less its terminator, the value is a prefix of all that begin with it. */
+        return (struct cleave_key_range){
+            value, key_prefix_end(arena, (bytes_t){value.data, value.size - 1})};
     case KEY_EQUAL:
         break;
     }
@@ -54,7 +55,7 @@ static enum status check_values(struct scope *scope, const struct key_schema *ke
                                 const struct partiql_alternative *alternative)
 {
     struct value values[KEY_ATTRIBUTES_MAX];
-    for (size_t i = 0; i < key->count; i++)
+    for (size_t i = 0; i < KEY_ATTRIBUTES_MAX; i++)
         values[i] = (struct value){VALUE_NONE, BYTES("?")};
     for (size_t i = 0; i < alternative->count; i++) {
         const struct key_term *term = &alternative->terms[i];

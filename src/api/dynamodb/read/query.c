@@ -125,8 +125,8 @@ enum status run_query(struct api_call *call)
     TRY(read_members(&listing, call));
     TRY(read_conditions(&listing, &condition));
     enum status opened = listing_open_source(&listing);
-    const struct table *table = reader->source.table;
-    if (condition.count == 0 && (table ? !table->settings.extended : opened == ST_NOT_FOUND))
+    if (condition.count == 0 &&
+        (opened == ST_OK ? !reader->source.table->settings.extended : opened == ST_NOT_FOUND))
         return fail(
             scope, ST_INVALID,
             "Either the KeyConditions or KeyConditionExpression parameter must be specified "

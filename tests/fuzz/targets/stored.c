@@ -21,7 +21,12 @@ static void read_key(struct scope *scope, bytes_t key)
 {
     struct value parts[KEY_ATTRIBUTES_MAX];
     size_t count = key_decode(&scope->arena, key, parts);
-    assert(count == 0 || bytes_has_prefix(key, key_encode(&scope->arena, parts, count)));
+    /* A damaged escape is read as some byte, so only the parts must come back, and not the key. */
+    struct value again[KEY_ATTRIBUTES_MAX];
+    size_t count_again = key_decode(&scope->arena, key_encode(&scope->arena, parts, count), again);
+    assert(count_again == count);
+    for (size_t i = 0; i < count; i++)
+        assert(value_equal(again[i], parts[i]));
 }
 
 static void read_table(struct scope *scope, bytes_t row)

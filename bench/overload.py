@@ -158,7 +158,7 @@ def puts(crowd: Crowd, value: dict[str, Any], compressed: bool) -> str:
     key = [{"AttributeName": "pk", "KeyType": "HASH"}]
     types = [{"AttributeName": "pk", "AttributeType": "N"}]
     table = {"KeySchema": key, "AttributeDefinitions": types, "BillingMode": "PAY_PER_REQUEST"}
-    crowd.callers[0].call(request("CreateTable", TableName="large", **table))
+    crowd.callers[0].call(request("CreateTable", False, TableName="large", **table))
     items = [{"pk": {"N": str(n)}, "value": value} for n in range(100 if compressed else 1000)]
     messages = [request("PutItem", compressed, TableName="large", Item=item) for item in items]
     return flood(crowd, lambda number: messages[number % len(messages)])

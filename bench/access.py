@@ -36,7 +36,7 @@ def benchmark(options: argparse.Namespace) -> None:
             with dynamodb_servers.embedded_router(options, home, *flags) as router:
                 system = System(name, [router.server], dynamodb_servers.client(options, router))
                 system.load(TABLE)
-                costs[name] = {"get": system.measure(TABLE, "get", Pace.chosen(options.quick))}
+                costs[name] = {"get": system.measure(TABLE, "get", Pace.chosen(options))}
     print_costs(costs, {"get": "Get"})
 
 

@@ -52,7 +52,7 @@ def measure_operations(start: Starter, items: int, pace: Pace) -> dict[str, Cost
 def compare_operations(
     options: argparse.Namespace, starters: dict[str, Starter], targets: Targets
 ) -> None:
-    items, pace = 10_000 if options.quick else 200_000, Pace.chosen(options.quick)
+    items, pace = 10_000 if options.quick else 200_000, Pace.chosen(options)
     costs = {name: measure_operations(start, items, pace) for name, start in starters.items()}
     print(f"\n{items:,} items of 300 bytes, {CONNECTIONS} connections; {pace}.")
     print_costs(costs, OPERATIONS)

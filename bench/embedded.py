@@ -51,14 +51,6 @@ def judge(costs: Costs, peers: list[servers.Peer]) -> Targets:
     return targets
 
 
-def parse_options(description: str | None) -> argparse.Namespace:
-    parser = harness.new_parser(description)
-    parser.add_argument("--seconds", type=int, help="measure each operation once, for this long")
-    options = parser.parse_args()
-    options.pace = Pace(2, options.seconds, 1) if options.seconds else Pace.chosen(options.quick)
-    return options
-
-
 def describe_run(items: int, pace: Pace, peers: list[servers.Peer]) -> None:
     print(f"{items:,} items of 300 bytes, {CONNECTIONS} connections; {pace}.\n")
     print(f"- {CLEAVE}, four shards: syncs each write before it answers")
@@ -68,7 +60,7 @@ def describe_run(items: int, pace: Pace, peers: list[servers.Peer]) -> None:
 
 def benchmark(options: argparse.Namespace) -> None:
     table = Table("items", 5_000 if options.quick else 200_000, partition_items=100)
-    pace = options.pace
+    pace = Pace.chosen(options)
     peers = servers.installed_peers(options)
     describe_run(table.items, pace, peers)
 
@@ -83,4 +75,4 @@ def benchmark(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    harness.main(benchmark, parse_options(__doc__))
+    harness.main(benchmark, harness.new_parser(__doc__).parse_args())

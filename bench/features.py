@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bench import dynamodb_servers as servers
 from bench import harness
-from bench.embedded import CLEAVE, describe_run, parse_options
+from bench.embedded import CLEAVE, describe_run
 from bench.load import Cost, System, Table
 from bench.report import Targets, print_costs
 
@@ -30,14 +30,14 @@ def measure(
         if possible:
             system.load(table)
         for workload in possible:
-            costs[workload] = system.measure(table, workload, options.pace)
+            costs[workload] = system.measure(table, workload, Pace.chosen(options))
     return costs
 
 
 def benchmark(options: argparse.Namespace) -> None:
     items = 10_000 if options.quick else 200_000
     peers = servers.installed_peers(options)
-    describe_run(items, options.pace, peers)
+    describe_run(items, Pace.chosen(options), peers)
     with harness.scratch_directory(options) as home, servers.embedded_router(options, home) as ours:
         costs = {CLEAVE: measure(options, CLEAVE, ours, items, lambda _: False)}
     for peer in peers:
@@ -56,4 +56,4 @@ def benchmark(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    harness.main(benchmark, parse_options(__doc__))
+    harness.main(benchmark, harness.new_parser(__doc__).parse_args())

@@ -42,6 +42,7 @@ def new_parser(description: str | None) -> argparse.ArgumentParser:
     add("--threads", type=int, help="Cleave's event loops (default: its own choice)")
     add("--alone", action="store_true", help="measure Cleave without its peers")
     add("--quick", action="store_true", help="a small, short run; its figures are rough")
+    add("--seconds", type=int, help="measure each operation once, for this long")
     return parser
 
 

@@ -201,7 +201,7 @@ def measure_fairness(cluster: CleaveCluster, seconds: int, targets: Targets) -> 
 
 
 def increments(options: argparse.Namespace, targets: Targets) -> None:
-    pace = Pace.chosen(options.quick)
+    pace = Pace.chosen(options)
     with embedded(options) as store:
         system = System("Cleave", [store.endpoint.server], store.client())
         rows = compare_increments("Embedded", system, pace, targets)

@@ -1,5 +1,6 @@
 """Drives a running system with `cleave bench` or its MongoDB twin, and measures what that costs."""
 
+import argparse
 import json
 import signal
 import subprocess
@@ -34,10 +35,14 @@ class Pace:
     rounds: int
 
     @staticmethod
-    def chosen(quick: bool) -> "Pace":
-        return Pace(1, 1, 1) if quick else Pace(3, 5, 3)
+    def chosen(options: argparse.Namespace) -> "Pace":
+        if options.seconds:
+            return Pace(2, options.seconds, 1)
+        return Pace(1, 1, 1) if options.quick else Pace(3, 5, 3)
 
     def __str__(self) -> str:
+        if self.rounds == 1:
+            return f"one run of {self.seconds} s, after {self.warm_up_seconds} s"
         return f"the median of {self.rounds} × {self.seconds} s, after {self.warm_up_seconds} s"
 
 

@@ -76,7 +76,7 @@ def growth(options: argparse.Namespace, targets: Targets) -> None:
         with cleave(options, 8) as (system, _):
             table = Table("items", items, 1)
             system.load(table)
-            cost = system.measure(table, "range", Pace.chosen(options.quick))
+            cost = system.measure(table, "range", Pace.chosen(options))
             alone = system.drive(table, "range", "--connections", 1, "--operations", 5000)
         times.append(alone["latency_ms"]["p50"])
         rows.append([f"{items:,}", cost.server_cpu_us, 1000 * times[-1]])

@@ -189,7 +189,8 @@ class Server:
         assert self.process is None
         self.log_file = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self.process = subprocess.Popen(
-            [BINARY, "serve", "--listen", "127.0.0.1:0", *self.flags],
+            # Two threads, however few cores there are, so that tests cross between them.
+            [BINARY, "serve", "--listen", "127.0.0.1:0", "--threads", "2", *self.flags],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=self.log_file,

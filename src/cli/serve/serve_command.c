@@ -144,7 +144,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 {
     struct serve_flags flags = {
         .listen = "127.0.0.1:8000",
-        .threads = LEAST(uv_available_parallelism(), THREADS_MAX),
+        /* The other core writes, compacts and runs the jobs. */
+        .threads = LEAST(GREATEST(uv_available_parallelism() - 1, 1), THREADS_MAX),
         .max_memory = 512 * MIB,
         .deadline_ms = DEADLINE_MS,
         .max_connections = CONNECTIONS,
@@ -168,7 +169,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         {"allow-origin", "ORIGINS",
          "web origins that may call it, separated by commas, or * (none)",
          .text = &flags.allow_origin},
-        {"threads", "N", "threads that serve requests (one for each core)",
+        {"threads", "N", "threads that serve requests (one fewer than the cores)",
          .number = &flags.threads, 0, 1, THREADS_MAX},
         {"max-memory", "SIZE", "for caches and write buffers, or the data of --memory (512M)",
          .size = &flags.max_memory, 16 * MIB, 16384 * GIB},

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from bench import dynamodb_servers as servers
 from bench import harness
 from bench.embedded import CLEAVE, describe_run
-from bench.load import Cost, System, Table
+from bench.load import Cost, Pace, System, Table
 from bench.report import Targets, print_costs
 
 PLAIN = {"select": "PartiQL select", "transaction": "Two-item transaction"}

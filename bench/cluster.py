@@ -2,7 +2,7 @@
 
 Both hash their keys and sync each write, and the CPU of every server process is counted. Each then
 grows to four shards, idle and under writers. Cleave's time includes deleting the rows that moved;
-MongoDB deletes them later, so it is timed both ways, and the targets use its faster one.
+MongoDB deletes them later, and the targets do not count that.
 """
 
 import argparse
@@ -112,9 +112,9 @@ def judge_moves(results: dict[str, dict[str, MoveResult]], targets: Targets) -> 
 def compare_moves(
     options: argparse.Namespace, starters: dict[str, Starter], targets: Targets
 ) -> None:
-    items = 40_000 if options.quick else 1_000_000
+    items = 40_000 if options.quick else options.items
     results = {name: measure_moves(options, start, items) for name, start in starters.items()}
-    if MONGODB in starters:
+    if MONGODB in starters and options.also_deleting:
         deleting = partial(mongodb_cluster.MongoCluster, options, deleting=True)
         results[MONGODB_DELETING] = measure_moves(options, deleting, items)
     if options.also_items:
@@ -160,6 +160,8 @@ if __name__ == "__main__":
     parser = harness.new_parser(__doc__)
     add = parser.add_argument
     add("--only", choices=["operations", "moves"], help="run one half")
+    add("--items", type=int, default=300_000, help="in the table that moves (default %(default)s)")
+    add("--also-deleting", action="store_true", help="repeat MongoDB's moves with their deletions")
     add("--also-items", type=int, metavar="N", help="repeat Cleave's moves, say with 10000000")
     add("--also-routers", type=int, metavar="N", help="repeat Cleave's moves, say with 4")
     harness.main(benchmark, parser.parse_args())

@@ -207,6 +207,21 @@ def test_settings_come_back_into_a_cluster_that_has_been_used(start_server, orig
     assert server.items("Scan", TableName="notes") == in_order
 
 
+def test_a_token_from_before_a_restore_vouches_for_nothing(start_server, original):
+    server = start_server("--memory")
+    key = {"pk": S("late"), "sk": N(1)}
+    request = {
+        "TransactItems": [{"Put": {"TableName": "notes", "Item": key}}],
+        "ClientRequestToken": "once",
+    }
+    server.create_table("notes", "pk:S", "sk:N")
+    server.call("TransactWriteItems", **request)
+    server.call("DeleteTable", TableName="notes")
+    server.cli("restore", original[0])
+    server.call("TransactWriteItems", **request)
+    assert server.get("notes", key) == key
+
+
 def flip(data):
     return data[: len(data) // 2] + bytes([data[len(data) // 2] ^ 1]) + data[len(data) // 2 + 1 :]
 

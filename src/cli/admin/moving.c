@@ -103,7 +103,7 @@ static enum status await(struct moving *moving, struct wait *wait)
 {
     enum status status = ST_OK;
     for (unsigned pause_us = POLL_MIN_US, failures = 0; !wait->ended && status == ST_OK;
-         pause_us = LEAST(pause_us + pause_us / 8, POLL_MAX_US)) {
+         pause_us = LEAST(pause_us + pause_us / 64, POLL_MAX_US)) {
         usleep(failures ? POLL_MAX_US : pause_us);
         struct scope scope = {0};
         failures = poll_once(moving, &scope, wait) == ST_OK ? 0 : failures + 1;

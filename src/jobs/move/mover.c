@@ -7,7 +7,7 @@
 #include "router/table_cache.h"
 
 /* How long rows should be in transit, and how long one table has the mover. */
-#define TRANSIT_US (30 * MILLISECOND_US)
+#define TRANSIT_US (35 * MILLISECOND_US)
 #define TURN_US (2 * SECOND_US)
 
 /* Clients that use a key more often than this are busy, and get the shards to themselves for a

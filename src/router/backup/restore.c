@@ -5,6 +5,7 @@
 #include "router/backup/block.h"
 #include "router/lifecycle.h"
 #include "router/rows.h"
+#include "router/transaction/transactions.h"
 
 #define STAGING_PREFIX HIDDEN_NAME_PREFIX "restoring/"
 
@@ -169,6 +170,8 @@ static enum status try_finish(struct work *work, uint64_t id, uint64_t table_cou
     struct change *changes = NULL;
     size_t count, change_count = 0;
     TRY(read_tables_if_vacant(work, &tables, &count));
+    /* Even if the backup has none: they would vouch for writes that it lacks. */
+    TRY(make_way(work, tables, count, TOKENS_TABLE));
     bytes_t prefix = staging_prefix(work, id);
     for (size_t i = 0; i < count; i++) {
         struct table table = tables[i];
@@ -187,12 +190,28 @@ static enum status try_finish(struct work *work, uint64_t id, uint64_t table_cou
     return catalog_commit(work, changes, change_count);
 }
 
+/* Shuts out late blocks before the restore is reported done. The jobs finish what this cannot. */
+static void announce_all(struct work *work)
+{
+    struct table *tables;
+    size_t count;
+    if (tables_read_all(work, &tables, &count) != ST_OK)
+        return;
+    for (struct table *table = tables; table < tables + count; table++) {
+        struct work hasty = work_hasty(work);
+        if (table->state == TABLE_ACTIVE && table->fenced_version < table->definition_version)
+            (void)table_announce(&hasty, table);
+    }
+}
+
 enum status restore_finish(struct work *work, uint64_t id, uint64_t table_count)
 {
     for (unsigned attempt = 0;; attempt++) {
         struct scope scope = {0};
         struct work inner = work_within(work, &scope);
         enum status status = work_return(work, &inner, try_finish(&inner, id, table_count));
+        if (status == ST_OK)
+            announce_all(work);
         if (status != ST_CONFLICT)
             return status;
         if (!work_back_off(work, attempt))

@@ -6,7 +6,6 @@
 #include "router/lifecycle.h"
 
 /* A token is an item, which expires, of a hidden table. It is written with the transaction. */
-#define TOKENS_TABLE BYTES("#tokens")
 #define TOKEN_DIGEST BYTES("digest")
 #define TOKEN_EXPIRY BYTES("expires")
 #define TOKEN_KEY BYTES("token")

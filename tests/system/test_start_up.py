@@ -83,15 +83,24 @@ def test_a_newer_format(data):
 
 @pytest.mark.parametrize("pattern", ["*.sst", "*.log", "MANIFEST-*"])
 def test_a_damaged_file_and_its_repair(data, pattern):
-    path = max(data.glob(pattern))
-    whole = path.read_bytes()
-    at = len(whole) // 10
-    path.write_bytes(whole[:at] + b"\xde\xad\xbe\xef" + whole[at + 4 :])
+    # All of them, as the kill may have left one that is no longer, or not yet, in use.
+    files = {path: path.read_bytes() for path in data.glob(pattern) if path.stat().st_size}
+    for path, whole in files.items():
+        at = len(whole) // 10
+        path.write_bytes(whole[:at] + b"\xde\xad\xbe\xef" + whole[at + 4 :])
     assert_refused(data, data, "is damaged")
-    path.unlink()
+    for path in files:
+        path.unlink()
     assert_refused(data, data, "is damaged")
-    path.write_bytes(whole)
+    for path, whole in files.items():
+        path.write_bytes(whole)
     assert_intact(data)
+
+
+def test_restarts_leave_no_files_behind(data):
+    for _ in range(3):
+        assert_intact(data)
+    assert not list(data.glob("*.dbtmp"))
 
 
 def test_a_missing_shard_and_its_return(data, tmp_path):

@@ -1,5 +1,9 @@
 /* Opening a database for writing discards the logs that it could not replay. So it is first opened
  * read-only and checked, and one that is refused is left as it was found. */
+#include <dirent.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
 #include "shard/embedded/rocksdb/database.h"
 
 /* Up to this size, every block is checked at the start. In a larger database, that checks each
@@ -84,6 +88,19 @@ static enum status check(struct scope *scope, const struct directory *directory,
     return status;
 }
 
+/* With its log turned off, RocksDB fails to record its options, and never removes the attempts. */
+static void remove_option_drafts(const struct directory *directory)
+{
+    DIR *listing = opendir(directory->path);
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        if (fnmatch("OPTIONS-*.dbtmp", entry->d_name, 0) == 0)
+            unlinkat(directory->descriptor, entry->d_name, 0);
+    }
+    closedir(listing);
+}
+
 enum status recover(struct scope *scope, struct database *database, rocksdb_options_t *options)
 {
     const struct directory *directory = &database->directory;
@@ -96,5 +113,8 @@ enum status recover(struct scope *scope, struct database *database, rocksdb_opti
         TRY(check(scope, directory, options));
     if (!error)
         database->rocks = rocksdb_open(options, directory->path, &error);
-    return error ? open_failed(scope, directory, error) : ST_OK;
+    if (error)
+        return open_failed(scope, directory, error);
+    remove_option_drafts(directory);
+    return ST_OK;
 }

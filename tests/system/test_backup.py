@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import pytest
-from harness import ApiError, N, S, Server, cleave, eventually, refusal
+from harness import ApiError, N, S, Server, cleave, eventually, index_request, refusal
 from postgres import Postgres
 
 ACCOUNTS = 60
@@ -19,11 +19,7 @@ OPENING_BALANCE = 100
 
 def open_bank(server):
     """Accounts with an index and a stream, among enough other rows that a move takes a while."""
-    index = {
-        "IndexName": "by-balance",
-        "KeySchema": [{"AttributeName": "balance", "KeyType": "HASH"}],
-        "Projection": {"ProjectionType": "ALL"},
-    }
+    index = index_request("by-balance", "balance")
     server.create_table(
         "accounts",
         "id:N",

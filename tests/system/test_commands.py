@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from clusters import database_of, new_shard, shared_postgres, start_cluster
-from harness import cleave
+from harness import cleave, index_request
 
 
 def load(server, name, count, **parameters):
@@ -98,11 +98,7 @@ def test_a_directory_joins_leaves_and_is_missed_if_it_goes_missing(start_server,
 def test_check_finds_stray_damaged_and_unindexed_rows(start_server):
     urls = [new_shard(), new_shard()]
     [router] = start_cluster(start_server, urls)
-    index = {
-        "IndexName": "by-number",
-        "KeySchema": [{"AttributeName": "sk", "KeyType": "HASH"}],
-        "Projection": {"ProjectionType": "ALL"},
-    }
+    index = index_request("by-number", "sk")
     load(router, "feed", 100, GlobalSecondaryIndexes=[index])
     assert router.cli_json("check")["ok"]
     tables = router.cli_json("move", "list")["tables"]

@@ -7,7 +7,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from clusters import new_shard, start_cluster, wait_for_moves
-from harness import ApiError, Connection
+from harness import ApiError, Connection, index_request
 from postgres import wait_until
 
 ACCOUNTS, OPENING_BALANCE = 12, 100
@@ -19,11 +19,7 @@ def key(number):
 
 
 def index_on(attribute):
-    return {
-        "IndexName": f"by-{attribute}",
-        "KeySchema": [{"AttributeName": attribute, "KeyType": "HASH"}],
-        "Projection": {"ProjectionType": "ALL"},
-    }
+    return index_request(f"by-{attribute}", attribute)
 
 
 def numbers(*names):

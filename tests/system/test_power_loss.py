@@ -33,15 +33,19 @@ class Recording:
             yield size, line.split()
 
     def rebuild(self, moment, target, choice):
-        """RocksDB only appends to its files, so each one's past is a prefix of it."""
+        """RocksDB only appends to its files, so each one's past is a prefix of it.
+
+        Only the sync that comes next can be torn. The bytes of a later one may not have been
+        written yet, and may rely on the syncs between.
+        """
         sizes, next_sizes, listings = {}, {}, {}
         for time, (kind, inode, *rest) in self.syncs():
-            if kind == "file" and time > moment:
-                next_sizes.setdefault(inode, int(rest[0]))
-            elif kind == "file":
-                sizes[inode] = int(rest[0])
+            if kind == "file":
+                (sizes if time <= moment else next_sizes)[inode] = int(rest[0])
             elif time <= moment:
                 listings[int(inode)] = dict(entry.split("/") for entry in rest)
+            if time > moment:
+                break
         if self.data.name not in listings.get(self.data.parent.stat().st_ino, {}):
             return
         target.mkdir()
@@ -93,6 +97,26 @@ def test_a_power_cut_loses_nothing_acknowledged(recording, tmp_path):
             if moment >= recording.table_created:
                 assert recording.ledger.lost(server, until=moment) == [], data.name
             server.create_table("afterwards", "pk:S")
+
+
+def test_the_method_keeps_no_bytes_from_after_a_later_sync(tmp_path):
+    data, record = tmp_path / "data", tmp_path / "record"
+    data.mkdir()
+    record.mkdir()
+    (record / "1").write_text("old,new")
+    lines = [
+        f"directory {tmp_path.stat().st_ino} data/{data.stat().st_ino}\n",
+        f"directory {data.stat().st_ino} MANIFEST/1\n",
+        "file 1 3\n",
+        f"directory {data.stat().st_ino} MANIFEST/1 new/2\n",
+        "file 1 7\n",
+    ]
+    (record / "journal").write_text("".join(lines))
+    for seed in range(20):
+        target = tmp_path / str(seed)
+        moment = len("".join(lines[:3]))
+        Recording(data, record, None, 0).rebuild(moment, target, random.Random(seed))
+        assert (target / "MANIFEST").read_text() == "old"
 
 
 def test_the_method_sees_a_write_that_was_acknowledged_before_its_sync(recording, tmp_path):

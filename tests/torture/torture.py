@@ -23,7 +23,7 @@ from cluster import Cluster
 from clusters import rows_by_shard, wait_for_moves
 from credentials import Signer, write_keys
 from harness import BINARY, PATIENCE_S, Connection, Server, index_request
-from services import Host
+from services import Failure, Host
 
 import faults
 import network
@@ -76,8 +76,10 @@ def start_cluster(mode, hosts):
         if not name.startswith("router"):
             return host
         faults.clock_file(home, name).write_text("+0\n")
+        faketime = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
         clock = [
-            f"LD_PRELOAD={next(Path('/usr/lib').glob('*/faketime/libfaketimeMT.so.1'))}",
+            # libfaketime and jemalloc each wait for the other to start, so glibc allocates instead.
+            f"LD_PRELOAD={faketime}:libstdc++.so.6:libc.so.6",
             f"FAKETIME_TIMESTAMP_FILE={faults.clock_file(home, name)}",
             "FAKETIME_CACHE_DURATION=1",
             "FAKETIME_DONT_FAKE_MONOTONIC=1",
@@ -94,6 +96,20 @@ def start_cluster(mode, hosts):
     return cluster
 
 
+def wait_for_router(router):
+    """One that starts during a failover says so and ends. Its service manager would try again."""
+    for _ in range(PATIENCE_S):
+        try:
+            return router.wait()
+        except Failure:
+            last_words = router.log.read_text().splitlines()[-1]
+            if router.process.poll() != 1 or "is unavailable" not in last_words:
+                raise
+            time.sleep(1)
+            router.start()
+    return router.wait()
+
+
 def wait_until_healed(cluster):
     """Raises if a process has ended by itself."""
     for shard in cluster.shards:
@@ -101,7 +117,7 @@ def wait_until_healed(cluster):
         for member in shard.members:
             member.wait_until(lambda m=member: m.plays("replica") or m.plays("primary"))
     for router in cluster.routers:
-        router.wait()
+        wait_for_router(router)
 
 
 def patiently(step, *arguments):

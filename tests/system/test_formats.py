@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import REPOSITORY, N, S, Server
+from harness import REPOSITORY, N, S, Server, index_request
 
 FIXTURES = REPOSITORY / "tests" / "fixtures" / "format-1"
 
@@ -43,21 +43,12 @@ TRANSACTION = {
 def make(target):
     with tempfile.TemporaryDirectory() as home:
         with Server("--data", Path(home, "data"), "--shards", 3) as server:
-            attributes = {"user": "S", "time": "N", "topic": "S"}
-            index = {
-                "IndexName": "by-topic",
-                "KeySchema": [{"AttributeName": "topic", "KeyType": "HASH"}],
-                "Projection": {"ProjectionType": "KEYS_ONLY"},
-            }
             server.create_table(
                 "posts",
                 "user:S",
                 "time:N",
-                AttributeDefinitions=[
-                    {"AttributeName": name, "AttributeType": kind}
-                    for name, kind in attributes.items()
-                ],
-                GlobalSecondaryIndexes=[index],
+                indexed=["topic:S"],
+                GlobalSecondaryIndexes=[index_request("by-topic", "topic", include=[])],
                 StreamSpecification={"StreamEnabled": True, "StreamViewType": "KEYS_ONLY"},
             )
             server.put_items("posts", POSTS)

@@ -7,12 +7,13 @@ import gzip
 import hashlib
 import json
 import os
+import random
 import resource
 import signal
 import subprocess
 
 import pytest
-from harness import BINARY, N, S, eventually, refusal
+from harness import BINARY, N, S, eventually, index_request, refusal
 
 EVERY_TYPE = {
     "pk": S("all"),
@@ -43,13 +44,72 @@ def load(server, table, text, *arguments):
     return result.returncode, json.loads(result.stdout)
 
 
-@pytest.mark.parametrize("name", ["folder", "items.jsonl", "items.json.gz"])
+@pytest.mark.parametrize("name", ["folder", "items.jsonl", "items.json.gz", "items.csv"])
 def test_every_type_comes_back(server, make_table, tmp_path, name):
     source, copy = make_table("pk:S"), make_table("pk:S")
     server.put_items(source, [EVERY_TYPE, {"pk": S("bare")}])
     assert server.cli_json("export", source, tmp_path / name)["items"] == 2
     assert server.cli_json("import", copy, tmp_path / name)["items"] == 2
     assert scan(server, copy) == scan(server, source)
+
+
+TEXTS = ["31/1/2024", "01/02/2024", "Jan 5, 2024", "2024-01-31", "7", "1.10", "007", "1,234", "+1"]
+TEXTS += ["", " ", "a", "true", "null", '"q"', "{", "[1]", "'=a", "＝a", "1e3", "\r", "a;b", "\0"]
+VALUES = [*map(S, TEXTS), *EVERY_TYPE.values(), N("1e125"), N("-1e-130"), N("1.234"), {"B": ""}]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
+def test_csv_brings_every_mix_of_values_back(server, make_table, table_name, tmp_path, name):
+    chance = random.Random(1)
+    columns = {f"c{n}": [value] for n, value in enumerate(VALUES)}
+    columns |= {f"mix{n}": chance.sample(VALUES, 2) for n in range(200)}
+    columns |= {"a:S": [S("a")], "a:N": [N(1)], " b ": [N(2)]}
+    source = make_table("pk:S")
+    items = [
+        {"pk": S(key), **{name: values[n % len(values)] for name, values in columns.items()}}
+        for n, key in enumerate(["31/1/2024", "31.01.2024", "2024-01-31"])
+    ]
+    server.put_items(source, [*items, {"pk": S("1/2/2024")}])
+    server.cli("export", source, tmp_path / name)
+    assert server.cli("import", table_name, tmp_path / name, "--key", "pk").stderr == ""
+    assert scan(server, table_name) == scan(server, source)
+
+
+@pytest.mark.parametrize(("key", "value"), [("k", "k"), ("{k", "a"), ("k", "12")])
+def test_csv_brings_back_what_looks_like_a_header_json_or_a_number(
+    server, make_table, table_name, key, value
+):
+    source, items = make_table(f"{key}:S"), [{key: S(value), "v": S("v")}]
+    server.put_items(source, items)
+    text = server.cli("export", source, "-", "--format", "csv").stdout
+    load(server, table_name, text, "--key", key)
+    assert server.items("Scan", TableName=table_name) == items
+
+
+def test_a_heading_has_a_type_only_where_a_guess_could_go_wrong(server, make_table):
+    table = make_table("pk:S")
+    item = {"pk": S("a"), "day": S("2024-01-31"), "n": N(1), "zip": S("501")}
+    server.put_items(table, [item | {"x": S("text")}, {"pk": S("b"), "x": {"NULL": True}}])
+    export = ("export", table, "-", "--format", "csv")
+    row = "a,2024-01-31,1,text,501\n"
+    assert server.cli(*export).stdout == f"pk,day,n,x:JSON,zip:S\n{row}b,,,null,\n"
+    assert server.cli(*export, "--untyped").stdout == f"pk,day,n,x,zip\n{row}b,,,,\n"
+    status, report = load(server, table, "pk,x:JSON\nc,{\n")
+    assert status == 1 and 'line 2: "x" is "{"' in report["first_rejected"][0]["message"]
+
+
+def test_a_column_that_starts_empty_is_judged_by_its_first_value(server, make_table):
+    table = make_table("pk:S")
+    load(server, table, "pk,n,s\na,," + "\n" * 20_000 + "b,5,x\n")
+    assert scan(server, table)["b"] == {"pk": S("b"), "n": N(5), "s": S("x")}
+
+
+def test_thousands_of_columns_are_judged_in_one_pass(server, make_table):
+    """A pass for each column would outlast the harness's patience."""
+    text = (
+        "pk," + ",".join(f"c{n}" for n in range(16_000)) + "\n" + ("a" + "," * 16_000 + "\n") * 200
+    )
+    assert load(server, make_table("pk:S"), text)[1]["rows"] == 200
 
 
 def test_plain_json_keeps_every_digit(server, make_table):
@@ -154,8 +214,17 @@ def test_an_attribute_of_the_last_item_alone_gets_a_column(server, make_table, t
     server.put_items(table, [{"pk": S("z"), "late": {"L": [N(1), S("a")]}}])
     server.cli("export", table, tmp_path / "out.csv")
     lines = (tmp_path / "out.csv").read_text().splitlines()
-    assert (lines[0], len(lines), lines[-1]) == ("pk,late,v", 10, 'z,"[1,""a""]",')
+    assert (lines[0], len(lines), lines[-1]) == ("pk:S,late:JSON,v", 10, 'z,"[1,""a""]",')
     assert server.cli("export", table, "-", "--format", "csv").stdout.splitlines() == lines
+
+
+def test_a_late_value_gives_its_column_a_type(server, make_table, tmp_path):
+    table = make_table("pk:S")
+    server.put_items(table, [{"pk": S(f"k{n}"), "v": S("x" * 300_000)} for n in range(8)])
+    server.put_items(table, [{"pk": S("z"), "v": S("31/1/2024")}])
+    server.cli("export", table, tmp_path / "out.csv", "--columns", "v,pk")
+    lines = (tmp_path / "out.csv").read_text().splitlines()
+    assert (lines[0], len(lines), lines[-1]) == ("v:S,pk", 10, "31/1/2024,z")
 
 
 def test_csv_types_are_guessed_without_loss_or_declared(server, table_name):
@@ -190,13 +259,8 @@ def test_a_cell_that_is_no_number_is_kept_and_pointed_out(server, make_table):
 
 
 def test_rejected_rows_and_shared_keys_are_named_by_line(server, make_table, tmp_path):
-    index = {
-        "IndexName": "by-n",
-        "KeySchema": [{"AttributeName": "n", "KeyType": "HASH"}],
-        "Projection": {"ProjectionType": "ALL"},
-    }
-    definitions = [{"AttributeName": n, "AttributeType": t} for n, t in (("pk", "S"), ("n", "N"))]
-    table = make_table("pk:S", GlobalSecondaryIndexes=[index], AttributeDefinitions=definitions)
+    index = index_request("by-n", "n")
+    table = make_table("pk:S", indexed=["n:N"], GlobalSecondaryIndexes=[index])
     rows = [
         '{"pk":"a","n":1}',
         '{"n":2}',

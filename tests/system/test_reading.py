@@ -107,6 +107,12 @@ def test_options_settle_ambiguous_values():
         assert report["hot_keys"][0]["key"] == day
 
 
+@pytest.mark.parametrize("text", ["k,t\na,45322\nb,45335.5\n", "k;t\na;45322\nb;45335,5\n"])
+def test_a_spreadsheet_s_serial_days_are_times(text):
+    report = json.loads(cleave("plan", "--key", "k", "--time", "t", "--json", input=text).stdout)
+    assert report["growth"]["days"] == 13.5
+
+
 def test_a_key_that_stops_being_numeric_is_read_again_as_text(tmp_path):
     text = "id\n" + "".join(f"{n}\n" for n in range(20_100)) + "x17\n"
     report = json.loads(cleave("plan", write(tmp_path, text), "--key", "id", "--json").stdout)

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cleave/hash.h"
-#include "cli/bulk/output.h"
+#include "cli/output.h"
 #include "cli/rows/lines.h"
 
 struct checkpoint checkpoint_of(struct arena *arena, bytes_t job)

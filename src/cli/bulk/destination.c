@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "cleave/hash.h"
-#include "cli/bulk/output.h"
+#include "cli/output.h"
 
 enum {
     MD5_SIZE = 16,

@@ -5,8 +5,8 @@
 
 #include "cli/bulk/checkpoint.h"
 #include "cli/bulk/destination.h"
-#include "cli/bulk/item_text.h"
 #include "cli/bulk/pages.h"
+#include "cli/bulk/survey.h"
 #include "cli/progress.h"
 
 enum {
@@ -58,9 +58,11 @@ static const char *choose_format(struct export *export, const char *name)
     export->writer.format = destination->folder ? FORMAT_DYNAMODB : (enum item_format)format;
     if (piped && (destination->folder || export->resume || export->remote.json))
         return "standard output takes neither --format s3, --resume nor --json";
-    if ((export->columns || export->writer.unguarded) &&
+    if ((export->columns || export->writer.unguarded || export->writer.untyped) &&
         !item_format_has_columns(export->writer.format))
-        return "--columns and --formulas are for CSV and TSV";
+        return "--columns, --formulas and --untyped are for CSV and TSV";
+    if (export->columns && !*export->columns)
+        return "--columns takes at least one name";
     return NULL;
 }
 
@@ -68,22 +70,14 @@ static enum status choose_columns(struct export *export, const struct json *stat
 {
     struct arena *arena = &export->remote.scope.arena;
     struct item_writer *writer = &export->writer;
-    bytes_t *names = NULL;
-    writer->column_count = 0;
     const struct json *saved = json_get(state, "columns");
-    if (export->columns) {
-        char *rest = arena_printf(arena, "%s", export->columns);
-        while (rest)
-            *ARENA_PUSH(arena, names, writer->column_count) = bytes_of(strsep(&rest, ","));
-    } else if (saved) {
-        FOR_EACH_JSON(name, saved)
-            *ARENA_PUSH(arena, names, writer->column_count) = json_text(name);
-    } else {
-        TRY(pages_list_names(&export->remote, &export->target, !guess, &names,
-                             &writer->column_count));
-    }
-    writer->columns = names;
-    writer->key_count = export->columns ? 0 : export->target.key.count;
+    writer->chosen = export->columns != NULL;
+    writer->key_count = writer->chosen ? 0 : export->target.key.count;
+    if (!saved)
+        return survey_columns(&export->remote, &export->target, export->columns, !guess, writer);
+    FOR_EACH_JSON(column, saved)
+        *ARENA_PUSH(arena, writer->columns, writer->column_count) = (struct text_column){
+            column->name, (unsigned)json_unsigned(column) | 1U << SPELLING_DYNAMODB};
     return ST_OK;
 }
 
@@ -99,9 +93,10 @@ static const struct json *find_checkpoint(struct export *export)
         return NULL;
     export->checkpoint = checkpoint_of(
         &scope->arena,
-        bytes_of(arena_printf(&scope->arena, "export %s %s/%s %d %d %d %s", export->target.id,
+        bytes_of(arena_printf(&scope->arena, "export %s %s/%s %d %d %d %d %s", export->target.id,
                               folder, destination->path, destination->folder, export->writer.format,
-                              export->writer.unguarded, export->columns ? export->columns : "")));
+                              export->writer.unguarded, export->writer.untyped,
+                              export->columns ? export->columns : "")));
     const struct json *state = export->resume ? checkpoint_load(scope, &export->checkpoint) : NULL;
     if (export->resume && !state)
         fputs("There is nothing to resume for this table and path; starting afresh.\n", stderr);
@@ -124,10 +119,12 @@ static void save_checkpoint(struct export *export, struct arena *arena)
     json_put_unsigned(&state, "tail", destination->tail);
     json_put_unsigned(&state, "writes", destination->writes);
     json_put_unsigned(&state, "items", destination->items);
-    json_put_open(&state, "columns", '[');
-    for (size_t i = 0; i < export->writer.column_count; i++)
-        json_write_string(&state, export->writer.columns[i]);
-    buffer_append(&state, BYTES("]}"));
+    json_put_open(&state, "columns", '{');
+    for (size_t i = 0; i < export->writer.column_count; i++) {
+        json_write_name(&state, export->writer.columns[i].name);
+        json_write_unsigned(&state, export->writer.columns[i].spellings);
+    }
+    buffer_append(&state, BYTES("}}"));
     checkpoint_save(&export->checkpoint, buffer_bytes(&state));
 }
 
@@ -140,14 +137,11 @@ static enum status write_page(struct export *export, struct scope *scope)
     uint64_t count = 0;
     for (bytes_t items = buffer_bytes(&export->pages.items), attributes;
          leb128_take_sized(&items, &attributes); count++) {
-        size_t written =
-            item_write_line(&export->writer, attributes, &export->scratch, &export->text);
-        if (!export->columns && written != SIZE_MAX &&
-            written < value_count((struct value){VALUE_M, attributes})) {
+        if (!item_write_line(&export->writer, attributes, &export->scratch, &export->text)) {
             checkpoint_remove(&export->checkpoint);
             return fail(scope, ST_CONFLICT,
-                        "an item has gained an attribute that the header lacks; export again, or "
-                        "give --columns");
+                        "an item has changed, and no longer suits the header; export again, or "
+                        "give --columns and --untyped");
         }
     }
     TRY(destination_write(scope, &export->destination, buffer_bytes(&export->text), count));
@@ -206,7 +200,7 @@ static enum status export_all(struct export *export)
     TRY(destination_open(scope, &export->destination, export->force));
     if (!state)
         checkpoint_remove(&export->checkpoint);
-    /* The first page has every attribute as a rule. If not, a file can be begun again. */
+    /* As a rule the first page shows the whole header. If not, a file can be begun again. */
     bool guess = export->destination.partial != NULL;
     enum status status = write_pages(export, state, guess);
     if (status == ST_CONFLICT && guess) {
@@ -231,6 +225,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
          .text = &export.columns},
         {"formulas", NULL, "put no ' before CSV cells that a spreadsheet would run",
          .flag = &export.writer.unguarded},
+        {"untyped", NULL, "put no types in CSV's header; an import may then change values",
+         .flag = &export.writer.untyped},
         {"force", NULL, "replace the file if it exists", .flag = &export.force},
         {"resume", NULL, "go on from where the same export stopped", .flag = &export.resume},
         REMOTE_OPTIONS(&export.remote),
@@ -253,7 +249,7 @@ const struct command export_command = {
     "TABLE PATH",
     "  NAME.jsonl, or -   one {\"Item\": ...} a line, in DynamoDB's JSON; --format json is plain "
     "JSON\n"
-    "  NAME.csv, NAME.tsv a column for each attribute; types are lost\n"
+    "  NAME.csv, NAME.tsv a column for each attribute, typed (zip:S) where a guess could go wrong\n"
     "  any other PATH     a folder, laid out as DynamoDB's exports to S3 are\n"
     "\n"
     "A name that ends in .gz is gzipped. The table keeps serving, so the export is not of one "

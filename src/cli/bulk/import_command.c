@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "cli/bulk/loader.h"
-#include "cli/bulk/output.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/rows/key_columns.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 enum {
     HOPELESS_ROWS = 1000, /* if the first so many are all rejected, this is the wrong file */
@@ -33,15 +33,14 @@ static enum status declare_types(struct import *import)
 {
     struct rows *rows = import->files.rows;
     struct scope *scope = import->files.scope;
+    struct column *columns;
+    size_t count;
+    TRY(rows_columns(rows, &columns, &count));
     for (size_t i = 0; i < import->types.count; i++)
         TRY(key_columns_declare(scope, rows, import->types.values[i]));
-    for (size_t i = 0; i < rows_column_count(rows); i++) {
-        struct column *column;
-        TRY(rows_column_at(rows, i, &column));
-        if (import->text && !column->declared) {
-            column->type = VALUE_S;
-            column->declared = true;
-        }
+    for (size_t i = 0; import->text && i < count; i++) {
+        if (!columns[i].declared)
+            rows_declare(&columns[i], SPELLING_S);
     }
     return ST_OK;
 }
@@ -66,6 +65,7 @@ static enum status prepare_columns(struct import *import)
             continue;
         column->declared |= attribute->type != VALUE_S || column->type != VALUE_S;
         column->type = attribute->type;
+        column->unseen = false;
         column->attribute = attribute->name;
     }
     return ST_OK;
@@ -187,10 +187,16 @@ static enum status warn_of_columns(struct import *import)
                 "%s: line %" PRIu64 " has a value in a column with no name; such columns are "
                 "left out.\n",
                 files_name(files), rows_nameless_line(files->rows));
-    for (size_t i = 0;
-         rows_format(files->rows) == ROWS_DELIMITED && i < rows_column_count(files->rows); i++) {
-        struct column *column;
-        TRY(rows_column_at(files->rows, i, &column));
+    struct column *columns;
+    size_t count;
+    TRY(rows_columns(files->rows, &columns, &count));
+    for (const struct column *column = columns; count-- > 0; column++) {
+        const char *name = text_printable(&files->scope->arena, column->name);
+        if (column->dates_respelled)
+            fprintf(stderr,
+                    "%s: the dates in \"%s\" are put into ISO 8601; with the type S (--types) they "
+                    "stay as written.\n",
+                    files_name(files), name);
         if (column->why_text && !column->declared)
             fprintf(stderr,
                     "%s: %s, so the whole column is stored as strings; --types sets its type.\n",
@@ -199,8 +205,7 @@ static enum status warn_of_columns(struct import *import)
             fprintf(stderr,
                     "%s: \"%s\" holds numbers, but %" PRIu64 " of its cells, from line %" PRIu64
                     " on, are stored as strings; --types sets its type.\n",
-                    files_name(files), text_printable(&files->scope->arena, column->name),
-                    column->stray_count, column->stray_line);
+                    files_name(files), name, column->stray_count, column->stray_line);
     }
     return ST_OK;
 }
@@ -309,7 +314,8 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         {"key", "COLUMN[,...]", "make the table, if there is none, with this partition key",
          .text = &import.key},
         {"sort", "COLUMN[,...]", "and with this sort key", .text = &import.sort},
-        {"types", "COLUMN:TYPE,...", "S, N or B, for CSV columns", .list = &import.types},
+        {"types", "COLUMN:TYPE,...", "S, N, B, JSON or DYNAMODB, for CSV columns",
+         .list = &import.types},
         {"text", NULL, "keep other CSV columns as strings, just as they are written",
          .flag = &import.text},
         FILES_OPTIONS(import.input),
@@ -340,8 +346,8 @@ const struct command import_command = {
     "wins.\n"
     "Rows that cannot be items are named and left out, and the exit status is then 1.\n"
     "\n"
-    "In CSV, a column of plain numbers becomes N, dates become ISO 8601, and empty cells are left "
-    "out.\n"
+    "In CSV, empty cells are left out. A heading may give a type, as zip:S does. Where it gives\n"
+    "none, a column of plain numbers becomes N, and a column of dates becomes ISO 8601.\n"
     "\n"
     "Examples:\n"
     "  cleave import orders orders.csv --key customer --sort order_id\n"

@@ -1,8 +1,10 @@
 #include "cli/bulk/item_text.h"
 
+#include <ctype.h>
+
 #include "base/base64.h"
 #include "base/json_write.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 #include "item/number.h"
 #include "item/value_json.h"
 
@@ -37,15 +39,16 @@ static bool needs_quotes(bytes_t text)
 {
     static const bool special[256] = {
         ['"'] = 1, [','] = 1, [';'] = 1, ['|'] = 1, ['\t'] = 1, ['\r'] = 1, ['\n'] = 1};
-    bool found = text_trim(text).size != text.size;
+    bool found = bytes_trim(text).size != text.size;
     for (size_t i = 0; i < text.size; i++)
         found |= special[(uint8_t)text.data[i]];
     return found;
 }
 
-static void write_text_cell(const struct item_writer *writer, bytes_t text, struct buffer *out)
+static void write_text_cell(const struct item_writer *writer, bytes_t text, bool quoted,
+                            struct buffer *out)
 {
-    bool quoted = needs_quotes(text);
+    quoted |= needs_quotes(text);
     char *start = buffer_reserve(out, 2 * text.size + 3), *at = mempcpy(start, "\"", quoted);
     at = mempcpy(at, "'", !writer->unguarded && text_is_like_formula(text));
     for (size_t i = 0; quoted && i < text.size; i++) {
@@ -56,17 +59,30 @@ static void write_text_cell(const struct item_writer *writer, bytes_t text, stru
     out->size += (size_t)(at - start);
 }
 
-static void write_cell(const struct item_writer *writer, struct value value, struct buffer *scratch,
-                       struct buffer *out)
+static void write_cell(const struct item_writer *writer, enum spelling spelling, struct value value,
+                       struct buffer *scratch, struct buffer *out)
 {
-    scratch->size = 0;
-    if (value.type == VALUE_N)
+    bool json = spelling == SPELLING_JSON;
+    bytes_t text = value.payload;
+    if (value.type == VALUE_N && spelling != SPELLING_DYNAMODB) {
         number_to_text(value.payload, out);
+        return;
+    }
+    scratch->size = 0;
+    if (spelling == SPELLING_DYNAMODB)
+        value_to_json(scratch, value);
     else if (value.type == VALUE_B)
         base64_encode(scratch, value.payload);
-    else if (value.type != VALUE_S && value.type != VALUE_NULL && value.type != VALUE_NONE)
+    else if (value.type == VALUE_S
+                 ? json && (text.size == 0 || spelling_is_json(text) || spelling_is_number(text))
+                 : json || value.type != VALUE_NULL)
         write_plain(scratch, value);
-    write_text_cell(writer, value.type == VALUE_S ? value.payload : buffer_bytes(scratch), out);
+    write_text_cell(writer, scratch->size > 0 ? buffer_bytes(scratch) : text, false, out);
+}
+
+static enum spelling spelling_of(const struct item_writer *writer, const struct text_column *column)
+{
+    return writer->untyped ? SPELLING_GUESSED_TEXT : spellings_first(column->spellings);
 }
 
 static void end_cell(const struct item_writer *writer, size_t column, struct buffer *out)
@@ -79,40 +95,58 @@ static void end_cell(const struct item_writer *writer, size_t column, struct buf
 void item_write_header(const struct item_writer *writer, struct buffer *out)
 {
     for (size_t i = 0; i < writer->column_count; i++) {
-        write_text_cell(writer, writer->columns[i], out);
+        const struct text_column *column = &writer->columns[i];
+        struct buffer heading = {.arena = out->arena};
+        buffer_append(&heading, column->name);
+        buffer_append(&heading, spelling_suffix(spelling_of(writer, column)));
+        /* Or the file might seem to start with JSON or a byte-order mark. */
+        bool quoted = i == 0 && column->name.size > 0 && !isalnum((uint8_t)*column->name.data) &&
+                      *column->name.data != '_';
+        write_text_cell(writer, buffer_bytes(&heading), quoted, out);
         end_cell(writer, i, out);
     }
 }
 
-/* Both columns and attributes mostly ascend, so the search starts where the last one ended. */
-static struct value find_from(bytes_t *rest, bytes_t attributes, bytes_t column)
+/* Takes attributes off `rest`, up to the one that is called `column`. */
+static struct value take_up_to(bytes_t *rest, bytes_t column)
 {
     bytes_t after = *rest, name;
     for (struct value value;
          value_next_entry(&after, &name, &value) && !bytes_less(column, name);) {
-        if (bytes_equal(name, column)) {
-            *rest = after;
+        *rest = after;
+        if (bytes_equal(name, column))
             return value;
-        }
     }
-    return value_find(attributes, column);
+    return (struct value){VALUE_NONE, BYTES("")};
 }
 
-size_t item_write_line(const struct item_writer *writer, bytes_t attributes, struct buffer *scratch,
-                       struct buffer *out)
+static bool write_record(const struct item_writer *writer, bytes_t attributes,
+                         struct buffer *scratch, struct buffer *out)
 {
     size_t written = 0;
     bytes_t rest = attributes;
     for (size_t i = 0; i < writer->column_count; i++) {
-        struct value value = i < writer->key_count
-                                 ? value_find(attributes, writer->columns[i])
-                                 : find_from(&rest, attributes, writer->columns[i]);
-        written += value.type != VALUE_NONE;
-        write_cell(writer, value, scratch, out);
+        const struct text_column *column = &writer->columns[i];
+        struct value value = writer->chosen || i < writer->key_count
+                                 ? value_find(attributes, column->name)
+                                 : take_up_to(&rest, column->name);
+        if (value.type != VALUE_NONE) {
+            enum spelling spelling = spelling_of(writer, column);
+            if (!writer->untyped && !spellings_for_value(1U << spelling, column->name, value))
+                return false;
+            write_cell(writer, spelling, value, scratch, out);
+            written++;
+        }
         end_cell(writer, i, out);
     }
+    return writer->chosen || written == value_count((struct value){VALUE_M, attributes});
+}
+
+bool item_write_line(const struct item_writer *writer, bytes_t attributes, struct buffer *scratch,
+                     struct buffer *out)
+{
     if (item_format_has_columns(writer->format))
-        return written;
+        return write_record(writer, attributes, scratch, out);
     /* JSON's commas depend on what the buffer ends in, so each line starts in an empty one. */
     scratch->size = 0;
     if (writer->format == FORMAT_DYNAMODB) {
@@ -124,5 +158,5 @@ size_t item_write_line(const struct item_writer *writer, bytes_t attributes, str
     }
     buffer_append(out, buffer_bytes(scratch));
     buffer_append_byte(out, '\n');
-    return SIZE_MAX;
+    return true;
 }

@@ -16,8 +16,3 @@ void pages_open(struct pages *pages, struct remote *remote, struct target *targe
 
 /* Not after the last page. */
 enum status pages_next(struct scope *scope, struct pages *pages);
-
-/* The names of the key's attributes, and then of all others in order: in the whole table, or
- * only in its first page. */
-enum status pages_list_names(struct remote *remote, struct target *target, bool whole,
-                             bytes_t **out, size_t *count);

@@ -4,7 +4,7 @@
 
 #include "base/json_write.h"
 #include "cli/progress.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 static uint64_t line_of(uint64_t place)
 {

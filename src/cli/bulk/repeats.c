@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/bulk/output.h"
+#include "cli/output.h"
 
 enum {
     BUCKET_BITS = 10,

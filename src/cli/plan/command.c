@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/size.h"
-#include "cli/bulk/output.h"
+#include "cli/output.h"
 #include "cli/plan/presets.h"
 #include "cli/plan/report.h"
 #include "cli/rows/files.h"
@@ -81,7 +81,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         {"requests", "COLUMN", "each row's request count (default: 1)", .text = &question.requests},
         {"size", "COLUMN", "each row's size in bytes (default: as in the file)",
          .text = &question.size},
-        {"time", "COLUMN", "when each row was written: a date, or a Unix time",
+        {"time", "COLUMN", "when each row was written: a date, a serial day or a Unix time",
          .text = &question.time},
         {"shards", "N", "how many shards there are (default 4)", .number = &question.shards,
          .min = 1, .max = CLEAVE_SHARDS_MAX},

@@ -5,7 +5,7 @@
 
 #include "cli/progress.h"
 #include "cli/rows/key_columns.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 enum {
     CANDIDATES_MAX = COUNT_OF(((struct command_list *)0)->values),

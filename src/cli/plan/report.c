@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "cli/plan/wording.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 #define TEN_GIB (10.0 * 1024 * 1024 * 1024)
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 enum {
     LINE_WIDTH = 80,

@@ -5,7 +5,7 @@
 #include "base/size.h"
 #include "cli/plan/key_text.h"
 #include "cli/progress.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 static uint64_t rounded(double number)
 {

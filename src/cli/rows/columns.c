@@ -1,12 +1,15 @@
 /* columns.c - finds a column by name, and judges what it holds from the first rows. */
 #include "cli/rows/reader.h"
 
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 enum {
     NAMES_LISTED_MAX = 100,
     GLANCED_ROWS = 10,
-    GLANCED_COLUMNS = 256
+    GLANCED_COLUMNS = 256,
+    /* The years 1954 to 2119. As Unix times, these would all lie in the first day of 1970. */
+    SERIAL_DAY_MIN = 20000,
+    SERIAL_DAY_MAX = 80000
 };
 
 /* Evidence on a column that can be read in two ways: by date_order, or by decimal_mark. */
@@ -19,7 +22,7 @@ struct evidence {
     size_t values;
     size_t of_type[VALUE_M + 1];
     struct vote dates, numbers;
-    size_t plain_numbers;
+    size_t plain_numbers, serial_days;
     size_t local_numbers[2]; /* that are plain once a decimal_mark has been applied */
     int decimals;
     bool decimals_vary, trailing_zero;
@@ -38,6 +41,16 @@ static void weigh_date(struct rows *rows, const struct column *column, bytes_t t
         vote->doubt = reader_describe(rows, &rows->scope->arena, column, text, AMBIGUOUS_DATE);
 }
 
+static bool is_serial_day(bytes_t text)
+{
+    uint64_t day;
+    size_t digits = 0;
+    while (digits < text.size && text_is_digit(text.data[digits]))
+        digits++;
+    return bytes_to_number((bytes_t){text.data, digits}, SERIAL_DAY_MAX, &day) &&
+           day >= SERIAL_DAY_MIN;
+}
+
 static void weigh_number(struct rows *rows, const struct column *column, bytes_t text,
                          struct evidence *evidence)
 {
@@ -52,6 +65,7 @@ static void weigh_number(struct rows *rows, const struct column *column, bytes_t
         vote->doubt = reader_describe(rows, &rows->scope->arena, column, text, AMBIGUOUS_NUMBER);
     evidence->local_numbers[DECIMAL_POINT] += as_point && numeral_plain_decimals(point) >= 0;
     evidence->local_numbers[DECIMAL_COMMA] += as_comma && numeral_plain_decimals(comma) >= 0;
+    evidence->serial_days += is_serial_day(text);
     evidence->has_comma |= memchr(text.data, ',', text.size) != NULL;
 
     int decimals = numeral_plain_decimals(text);
@@ -95,7 +109,9 @@ static int decide(struct vote *vote, const char *given, const char *name_of_seco
 
 static void conclude(const struct rows *rows, struct evidence *evidence, struct column *column)
 {
-    column->type = type_of(rows, evidence);
+    column->examined = true;
+    column->unseen = evidence->values == 0;
+    column->has_serial_days = !column->unseen && evidence->serial_days == evidence->values;
     column->date_order = decide(&evidence->dates, rows->options.dates, "mdy");
     column->date_doubt = evidence->dates.doubt;
     column->order_unsettled = is_unsettled(&evidence->dates, rows->options.dates);
@@ -117,37 +133,57 @@ static void conclude(const struct rows *rows, struct evidence *evidence, struct 
     column->has_local_numbers = rows->format == ROWS_DELIMITED && local && believable &&
                                 evidence->values > 0 &&
                                 evidence->local_numbers[column->decimal_mark] == evidence->values;
-    if (column->has_local_numbers)
-        column->type = VALUE_N;
+    if (!column->declared)
+        column->type = column->has_local_numbers ? VALUE_N : type_of(rows, evidence);
     if (column->type == VALUE_S &&
         2 * evidence->numbers.fits[column->decimal_mark] > evidence->values)
         column->why_text = evidence->odd_value;
 }
 
-size_t rows_column_count(const struct rows *rows)
+static void weigh_row(struct rows *rows, const struct column *columns, size_t count,
+                      struct evidence *evidence)
 {
-    return rows->column_count;
-}
-
-enum status rows_column_at(struct rows *rows, size_t index, struct column **out)
-{
-    struct column *column = *out = &rows->columns[index];
-    if (column->examined)
-        return ST_OK;
-    column->examined = true;
-    struct evidence evidence = {0};
-    TRY(reader_rewind(rows));
-    while (reader_next_early(rows)) {
-        struct cell cell = reader_cell(rows, column);
+    for (size_t i = 0; i < count; i++) {
+        struct cell cell = reader_cell(rows, &columns[i]);
         if (cell.type == VALUE_NONE)
             continue;
-        evidence.values++;
-        evidence.of_type[cell.type]++;
-        weigh_date(rows, column, cell.text, &evidence.dates);
-        weigh_number(rows, column, cell.text, &evidence);
+        evidence[i].values++;
+        evidence[i].of_type[cell.type]++;
+        weigh_date(rows, &columns[i], cell.text, &evidence[i].dates);
+        weigh_number(rows, &columns[i], cell.text, &evidence[i]);
     }
-    conclude(rows, &evidence, column);
+}
+
+/* In one pass over the first rows, however many columns there are. */
+static enum status examine(struct rows *rows, struct column *columns, size_t count)
+{
+    while (count > 0 && columns[count - 1].examined)
+        count--;
+    if (count == 0)
+        return ST_OK;
+    struct evidence *evidence = ARENA_NEW(&rows->scope->arena, struct evidence, count);
+    TRY(reader_rewind(rows));
+    while (reader_next_early(rows))
+        weigh_row(rows, columns, count, evidence);
+    for (size_t i = 0; i < count; i++) {
+        if (!columns[i].examined)
+            conclude(rows, &evidence[i], &columns[i]);
+    }
     return ST_OK;
+}
+
+enum status rows_columns(struct rows *rows, struct column **out, size_t *count)
+{
+    *out = rows->columns;
+    *count = rows->format == ROWS_DELIMITED ? rows->column_count : 0;
+    return examine(rows, *out, *count);
+}
+
+void rows_declare(struct column *column, enum spelling spelling)
+{
+    column->spelling = spelling;
+    column->declared = true;
+    column->type = spelling == SPELLING_N ? VALUE_N : spelling == SPELLING_B ? VALUE_B : VALUE_S;
 }
 
 enum status rows_date_column(struct rows *rows, struct column **out)
@@ -158,15 +194,12 @@ enum status rows_date_column(struct rows *rows, struct column **out)
     size_t first = rows->column_count;
     for (int row = 0; row < GLANCED_ROWS && reader_next_early(rows); row++) {
         for (size_t i = 0; i < first && i < GLANCED_COLUMNS; i++) {
-            bytes_t text = reader_cell(rows, &rows->columns[i]).text;
-            struct date date;
-            if (date_parse(text, DATE_DAY_FIRST, &date) ||
-                date_parse(text, DATE_MONTH_FIRST, &date))
+            if (date_parse_either(reader_cell(rows, &rows->columns[i]).text, &(struct date){0}))
                 first = i;
         }
     }
     if (first < rows->column_count)
-        TRY(rows_column_at(rows, first, out));
+        TRY(examine(rows, *out = &rows->columns[first], 1));
     if (*out && !(*out)->has_dates)
         *out = NULL;
     return ST_OK;
@@ -202,7 +235,7 @@ enum status rows_column(struct rows *rows, bytes_t name, struct column **out)
                         "%zu columns are called \"%s\"; rename all but one", matches,
                         text_printable(&rows->scope->arena, name));
         if (matches == 1)
-            return rows_column_at(rows, index, out);
+            return examine(rows, *out = &rows->columns[index], 1);
     }
     return refuse_unknown(rows, name);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 static bool take(bytes_t *text, char c)
 {
@@ -50,7 +50,8 @@ static bool take_part(bytes_t *text, struct part *out)
     while (size < text->size && isalpha((uint8_t)text->data[size]))
         size++;
     for (int i = 0; size >= 3 && i < 12; i++) {
-        if (strncasecmp(text->data, months[i], size) == 0) {
+        if (tolower(text->data[0]) == months[i][0] &&
+            strncasecmp(text->data, months[i], size) == 0) {
             out->value = i + 1;
             *text = bytes_skip(*text, size);
             return true;
@@ -188,6 +189,11 @@ bool date_parse(bytes_t text, enum date_order order, struct date *out)
         return false;
     out->second = -1;
     return text.size == 0 || (take_time(&text, out) && text.size == 0);
+}
+
+bool date_parse_either(bytes_t text, struct date *out)
+{
+    return date_parse(text, DATE_DAY_FIRST, out) || date_parse(text, DATE_MONTH_FIRST, out);
 }
 
 bool date_is_ambiguous(bytes_t text)

@@ -29,6 +29,9 @@ struct date {
 /* `order` settles dates such as 01/02/2024. */
 bool date_parse(bytes_t text, enum date_order order, struct date *out);
 
+/* In whichever order makes a date of it. */
+bool date_parse_either(bytes_t text, struct date *out);
+
 /* Whether the two orders make different dates of it. */
 bool date_is_ambiguous(bytes_t text);
 

@@ -2,7 +2,8 @@
  */
 #include "cli/rows/records.h"
 
-#include "cli/rows/text.h"
+#include "cli/rows/spelling.h"
+#include "cli/text.h"
 
 enum {
     TRIAL_RECORDS = 64,
@@ -29,6 +30,7 @@ static struct shape shape_of(const struct records *records, bytes_t wanted)
     struct shape shape = {records->line, records->count, records->filled, false, false};
     for (size_t i = 0; i < records->count; i++) {
         bytes_t field = records->fields[i];
+        spelling_take(&field);
         shape.names_wanted |= text_names_match(field, wanted);
         shape.like_data |= field.size > 0 && text_is_digit(field.data[0]);
     }

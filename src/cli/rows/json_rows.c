@@ -6,7 +6,7 @@
 
 #include "base/json_write.h"
 #include "cleave/number.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 #include "item/value_json.h"
 
 static bool is_typed(const struct json *value)
@@ -87,7 +87,7 @@ static enum status parse_line(struct rows *rows, bytes_t line, const struct json
 {
     rows->numbers = NULL;
     enum status status = json_parse(rows->row_scope, line, out);
-    if (status == ST_OK && !(rows->exact && rows->format == ROWS_JSON_LINES && has_real(*out)))
+    if (status == ST_OK && !(rows->exact && rows->format != ROWS_DYNAMODB && has_real(*out)))
         return ST_OK;
     TRY(json_parse(rows->row_scope, lift_numbers(rows, line), out));
     number_leaves((struct json *)*out, 0);
@@ -101,7 +101,7 @@ enum status reader_next_json(struct rows *rows)
         TRY(lines_next(rows->lines, &line));
         if (!line.text.data)
             return ST_OK;
-    } while (text_trim(line.text).size == 0);
+    } while (bytes_trim(line.text).size == 0);
     rows->row.line = line.number;
     const struct json *root;
     if (parse_line(rows, line.text, &root) != ST_OK)
@@ -238,6 +238,18 @@ static void write_typed(struct rows *rows, struct buffer *out, const struct json
     else
         json_write_string(out, cell.text);
     json_close(out, '}');
+}
+
+enum status reader_json_value(struct rows *rows, bytes_t text, bool typed, struct value *out)
+{
+    const struct json *value;
+    TRY(parse_line(rows, text, &value));
+    if (!typed) {
+        struct buffer typed_text = {.arena = &rows->row_scope->arena};
+        write_typed(rows, &typed_text, value);
+        TRY(json_parse(rows->row_scope, buffer_bytes(&typed_text), &value));
+    }
+    return value_from_json(rows->row_scope, value, out);
 }
 
 enum status reader_json_item(struct rows *rows, struct item *out)

@@ -2,33 +2,19 @@
 
 #include "base/json_write.h"
 
-/* VALUE_NONE if `name` ends in no type. */
-static enum value_type take_type(bytes_t *name)
-{
-    if (name->size < 3 || name->data[name->size - 2] != ':')
-        return VALUE_NONE;
-    enum value_type type = value_type_named(bytes_skip(*name, name->size - 1));
-    if (!value_type_ordered(type))
-        return VALUE_NONE;
-    name->size -= 2;
-    return type;
-}
-
 bytes_t key_columns_first(const char *text)
 {
     bytes_t name = {text, strcspn(text, ",")};
-    take_type(&name);
+    spelling_take(&name);
     return name;
 }
 
 static enum status find_one(struct rows *rows, bytes_t name, struct column **out)
 {
-    enum value_type type = take_type(&name);
+    enum spelling spelling = spelling_take(&name);
     TRY(rows_column(rows, name, out));
-    if (type != VALUE_NONE) {
-        (*out)->type = type;
-        (*out)->declared = true;
-    }
+    if (spelling != SPELLING_GUESSED_TEXT)
+        rows_declare(*out, spelling);
     return ST_OK;
 }
 
@@ -38,7 +24,7 @@ enum status key_columns_declare(struct scope *scope, struct rows *rows, const ch
     for (bytes_t part = {text, 0};; part.size++) {
         char next = part.data[part.size];
         bytes_t name = part;
-        if ((next == ',' || next == 0) && take_type(&name) != VALUE_NONE) {
+        if ((next == ',' || next == 0) && spelling_take(&name) != SPELLING_GUESSED_TEXT) {
             struct column *column;
             TRY(find_one(rows, part, &column));
             if (next == 0)
@@ -46,7 +32,8 @@ enum status key_columns_declare(struct scope *scope, struct rows *rows, const ch
             return key_columns_declare(scope, rows, part.data + part.size + 1);
         }
         if (next == 0)
-            return fail(scope, ST_INVALID, "'%s' should end in :S, :N or :B", text);
+            return fail(scope, ST_INVALID, "'%s' should end in :S, :N, :B, :JSON or :DYNAMODB",
+                        text);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "cli/rows/numeral.h"
 
 #include "cleave/number.h"
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 static size_t count_digits(bytes_t text)
 {

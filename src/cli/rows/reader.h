@@ -59,6 +59,8 @@ enum status reader_open_json(struct rows *rows);
 enum status reader_list_json_columns(struct rows *rows);
 struct cell reader_json_cell(struct rows *rows, bytes_t name);
 enum status reader_json_item(struct rows *rows, struct item *out);
+/* Reads a cell of plain or `typed` JSON. An error goes to the row's scope. */
+enum status reader_json_value(struct rows *rows, bytes_t text, bool typed, struct value *out);
 
 /* Puts the row's line before the error in its scope. */
 enum status reader_locate(struct rows *rows, enum status status);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 #define STRAY_QUOTE "has a stray or unclosed quote; inside a quoted field, write a quote as \"\""
 
@@ -39,7 +39,7 @@ static bool split_unquoted(struct records *records, bytes_t line)
 {
     for (const char *at = line.data, *end = at + line.size;;) {
         const char *stop = memchr(at, records->delimiter, (size_t)(end - at));
-        bytes_t field = text_trim((bytes_t){at, (size_t)((stop ? stop : end) - at)});
+        bytes_t field = bytes_trim((bytes_t){at, (size_t)((stop ? stop : end) - at)});
         if (field.size > 0 && field.data[0] == '"')
             return false;
         add_field(records, field);

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 enum {
     EARLY_LINES = 20000,
@@ -32,9 +32,13 @@ static enum status read_header(struct rows *rows, char delimiter)
     for (size_t i = 0; i < records->count; i++) {
         if (records->fields[i].size == 0)
             continue;
-        bytes_t name = arena_copy(arena, text_unguarded(records->fields[i]));
-        rows->columns[rows->column_count++] =
-            (struct column){name, VALUE_S, .attribute = name, .index = i};
+        bytes_t heading = arena_copy(arena, records->fields[i]), name = text_unguarded(heading);
+        enum spelling spelling = spelling_take(&name);
+        struct column *column = &rows->columns[rows->column_count++];
+        name = arena_copy(arena, name);
+        *column = (struct column){name, VALUE_S, .attribute = name, .heading = heading, .index = i};
+        if (spelling != SPELLING_GUESSED_TEXT)
+            rows_declare(column, spelling);
     }
     return ST_OK;
 }
@@ -43,7 +47,7 @@ static bool starts_json_list(bytes_t line)
 {
     if (!bytes_has_prefix(line, BYTES("[")))
         return false;
-    line = text_trim(bytes_skip(line, 1));
+    line = bytes_trim(bytes_skip(line, 1));
     return line.size == 0 || line.data[0] == '{';
 }
 
@@ -59,7 +63,7 @@ enum status rows_open(struct scope *scope, const struct rows_options *options, s
         TRY(lines_next(rows->lines, &line));
         if (!line.text.data || lines_kept(rows->lines) > 2 * (size_t)LINE_SIZE_MAX)
             return fail(scope, ST_CONDITION_FAILED, "there are no rows");
-        line.text = text_trim(line.text);
+        line.text = bytes_trim(line.text);
     } while (line.text.size == 0);
 
     if (starts_json_list(line.text))
@@ -135,7 +139,7 @@ static enum status check_width(const struct rows *rows)
 static bool repeats_header(const struct rows *rows)
 {
     for (size_t i = 0; i < rows->column_count; i++) {
-        if (!bytes_equal(rows->records->fields[rows->columns[i].index], rows->columns[i].name))
+        if (!bytes_equal(rows->records->fields[rows->columns[i].index], rows->columns[i].heading))
             return false;
     }
     return rows->column_count > 1;

@@ -9,6 +9,7 @@
 
 #include "cli/rows/date.h"
 #include "cli/rows/numeral.h"
+#include "cli/rows/spelling.h"
 #include "item/item.h"
 
 struct rows_options {
@@ -25,12 +26,14 @@ enum rows_format {
 };
 
 struct column {
-    bytes_t name; /* as the file spells it */
+    bytes_t name; /* as the file spells it, without a type */
     /* S, N or B. A caller may change it before rows_start, and then sets `declared`. */
     enum value_type type;
     bool declared;
-    bytes_t attribute; /* its name in items; a caller may change that too */
+    enum spelling spelling; /* as rows_declare was told */
+    bytes_t attribute;      /* its name in items; a caller may change that too */
     bool has_dates;
+    bool has_serial_days;   /* numbers that a spreadsheet would show as dates */
     bool has_local_numbers; /* such as 1,234.5 or 1.234,5 */
     enum date_order date_order;
     enum decimal_mark decimal_mark;
@@ -44,6 +47,10 @@ struct column {
      */
     uint64_t stray_count, stray_line;
 
+    bool dates_respelled; /* rows_item has put one into ISO 8601 */
+    bool unseen;          /* it is empty in the first rows, so rows_item judges it by a later one */
+
+    bytes_t heading;
     size_t index;
     bool examined;
 };
@@ -66,9 +73,11 @@ enum rows_format rows_format(const struct rows *rows);
 /* The fraction that has been read; 0 for a pipe. */
 double rows_progress(const struct rows *rows);
 
-/* Those of delimited text. */
-size_t rows_column_count(const struct rows *rows);
-enum status rows_column_at(struct rows *rows, size_t index, struct column **out);
+/* Every column of delimited text; JSON has none. */
+enum status rows_columns(struct rows *rows, struct column **out, size_t *count);
+
+/* Gives a column its type, as a heading's suffix does. */
+void rows_declare(struct column *column, enum spelling spelling);
 
 /* The line of the first value that was left out because its column has no name, or 0. */
 uint64_t rows_nameless_line(const struct rows *rows);
@@ -94,8 +103,8 @@ enum status rows_value(struct rows *rows, const struct column *column, struct va
 
 enum status rows_number(struct rows *rows, const struct column *column, double *out);
 
-/* Seconds since 1970, from a date or a count of seconds, or of milli-, micro- or nanoseconds.
- * Text that is no date is an error if `strict`, and otherwise missing. */
+/* Seconds since 1970, from a date, a serial day, or a count of seconds or of milli-, micro- or
+ * nanoseconds. Text that is no date is an error if `strict`, and otherwise missing. */
 enum status rows_time(struct rows *rows, const struct column *column, bool strict, double *out);
 
 /* Call it before rows_start, if rows_item will be. Fails if no row could be an item. */

@@ -4,8 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "cli/rows/text.h"
+#include "cli/text.h"
 #include "item/value_json.h"
+
+enum {
+    SERIAL_DAY_OF_1970 = 25569
+};
 
 static enum status refuse(struct rows *rows, enum status status, const struct column *column,
                           bytes_t text, const char *problem)
@@ -29,7 +33,7 @@ static enum status read_numeral(struct rows *rows, const struct column *column, 
     if (column->number_doubt)
         return fail(rows->scope, ST_INVALID, "%s", column->number_doubt);
     enum decimal_mark mark = cell.type == VALUE_N ? DECIMAL_POINT : column->decimal_mark;
-    if (!numeral_parse(text_trim(cell.text), mark, room, out))
+    if (!numeral_parse(bytes_trim(cell.text), mark, room, out))
         return refuse(rows, ST_INVALID, column, cell.text, "which is not a number");
     return ST_OK;
 }
@@ -83,7 +87,9 @@ enum status rows_value(struct rows *rows, const struct column *column, struct va
     }
     char room[NUMERAL_TEXT_MAX];
     if (column->type == VALUE_N && cell.type != VALUE_N) {
-        bool local = column->declared || column->has_local_numbers;
+        /* Only a program writes a number that is too long for `room`. */
+        bool local =
+            (column->declared || column->has_local_numbers) && cell.text.size < sizeof room;
         if (local || !reader_points_are_decimal(rows))
             TRY(check_mark(rows, column, cell.text));
         if (local && read_numeral(rows, column, cell, room, &cell.text) != ST_OK)
@@ -116,6 +122,8 @@ enum status rows_time(struct rows *rows, const struct column *column, bool stric
 {
     if (column->type == VALUE_N) {
         TRY(rows_number(rows, column, out));
+        if (column->has_serial_days)
+            *out = round((*out - SERIAL_DAY_OF_1970) * DAY_SECONDS);
         /* As seconds, this would be the year 5138. */
         while (fabs(*out) >= 1e11)
             *out /= 1000;
@@ -166,6 +174,42 @@ enum status rows_check_items(struct rows *rows)
     return ST_OK;
 }
 
+static enum status read_json_cell(struct rows *rows, const struct column *column, struct value *out)
+{
+    bytes_t text = out->payload;
+    bool typed = column->spelling == SPELLING_DYNAMODB;
+    enum status status = ST_OK;
+    if (typed || spelling_is_json(text))
+        status = reader_json_value(rows, text, typed, out);
+    else if (spelling_is_number(text))
+        status = value_from_text(rows->row_scope, VALUE_N, text, out);
+    if (status == ST_OK)
+        return ST_OK;
+    return refuse(
+        rows, ST_INVALID, column, text,
+        arena_printf(&rows->row_scope->arena, "which cannot be read: %s", rows->row_scope->error));
+}
+
+static enum status read_attribute(struct rows *rows, struct column *column, struct value *out)
+{
+    struct cell cell = reader_cell(rows, column);
+    *out = (struct value){cell.type, cell.text};
+    if (cell.type == VALUE_NONE)
+        return ST_OK;
+    if (column->spelling >= SPELLING_JSON)
+        return read_json_cell(rows, column, out);
+    if (column->unseen && !column->declared && numeral_plain_decimals(cell.text) >= 0)
+        column->type = VALUE_N;
+    column->unseen = false;
+    enum status status = rows_value(rows, column, out);
+    column->dates_respelled |= out->type == VALUE_S && out->payload.data != cell.text.data;
+    if (status != ST_CONFLICT)
+        return status;
+    *out = (struct value){VALUE_S, cell.text};
+    column->stray_line = column->stray_count++ ? column->stray_line : rows->row.line;
+    return ST_OK;
+}
+
 enum status rows_item(struct rows *rows, struct item *out)
 {
     if (rows->format != ROWS_DELIMITED)
@@ -173,17 +217,10 @@ enum status rows_item(struct rows *rows, struct item *out)
     struct buffer attributes = {.arena = &rows->row_scope->arena};
     buffer_reserve(&attributes, rows->row.size + 4 * rows->column_count);
     for (size_t i = 0; i < rows->column_count; i++) {
-        struct column *column = rows->by_name[i];
         struct value value;
-        enum status status = rows_value(rows, column, &value);
-        if (status == ST_CONFLICT) {
-            value = (struct value){VALUE_S, reader_cell(rows, column).text};
-            column->stray_line = column->stray_count++ ? column->stray_line : rows->row.line;
-        } else {
-            TRY(status);
-        }
+        TRY(read_attribute(rows, rows->by_name[i], &value));
         if (value.type != VALUE_NONE)
-            value_append_entry(&attributes, column->attribute, value);
+            value_append_entry(&attributes, rows->by_name[i]->attribute, value);
     }
     *out = item_of(buffer_bytes(&attributes));
     return ST_OK;

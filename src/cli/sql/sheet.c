@@ -7,9 +7,8 @@
 
 #include "base/hash_table.h"
 #include "cli/admin/remote.h"
-#include "cli/rows/text.h"
 #include "cli/sql/plain_json.h"
-#include "item/utf8.h"
+#include "cli/text.h"
 
 enum {
     COLUMNS_MAX = 16384 /* a spreadsheet's */
@@ -136,17 +135,11 @@ static enum status visit_rows(struct sheet *sheet, row_visitor *visit)
     return ST_OK;
 }
 
-/* Close enough: the characters that take two units, emoji above all, mostly take two columns. */
-static size_t width_of(const char *text)
-{
-    return utf8_utf16_length(bytes_of(text));
-}
-
 static void measure_row(struct sheet *sheet, struct arena *arena)
 {
     for (size_t i = 0; i < sheet->column_count; i++) {
         struct column *column = sheet->columns[i];
-        size_t width = width_of(text_printable(arena, column->cell.text));
+        size_t width = text_width(bytes_of(text_printable(arena, column->cell.text)));
         column->width = GREATEST(column->width, width);
     }
 }
@@ -157,7 +150,7 @@ static void print_aligned_row(struct sheet *sheet, struct arena *arena)
     for (size_t i = 0; i < sheet->column_count; i++) {
         const struct column *column = sheet->columns[i];
         const char *text = text_printable(arena, column->cell.text);
-        size_t padding = column->width - width_of(text);
+        size_t padding = column->width - text_width(bytes_of(text));
         spaces_owed += column->cell.number ? padding : 0;
         if (*text) {
             printf("%*s%s", (int)spaces_owed, "", text);
@@ -176,19 +169,6 @@ enum status sheet_print_table(struct sheet *sheet)
     return ST_OK;
 }
 
-static bool starts_formula(bytes_t text)
-{
-    static const char *const starts[] = {"=",  "+",  "-",  "@",  "\t", "\r",
-                                         "\n", "＝", "＋", "－", "＠"};
-    while (bytes_has_prefix(text, BYTES(" ")) || bytes_has_prefix(text, BYTES("\0")))
-        text = bytes_skip(text, 1);
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (bytes_has_prefix(text, bytes_of(starts[i])))
-            return true;
-    }
-    return false;
-}
-
 static void print_csv_row(struct sheet *sheet, struct arena *arena)
 {
     struct buffer text = {.arena = arena};
@@ -202,7 +182,7 @@ static void print_csv_row(struct sheet *sheet, struct arena *arena)
             /* A blank line would be read as no row at all. */
             fputs(sheet->column_count == 1 ? "\"\"" : "", stdout);
         } else {
-            buffer_set(&text, starts_formula(cell.text) ? BYTES("'") : BYTES(""));
+            buffer_set(&text, text_is_like_formula(cell.text) ? BYTES("'") : BYTES(""));
             buffer_append(&text, cell.text);
             csv_fwrite(stdout, buffer_bytes(&text).data, text.size);
         }

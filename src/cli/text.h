@@ -1,20 +1,12 @@
-/* text.h - small jobs on the text of users' files. */
+/* text.h - users' text: matched by name, and kept as text in a terminal or a spreadsheet. */
 #pragma once
 
 #include "base/arena.h"
+#include "base/text.h"
 
 static inline bool text_is_digit(char c)
 {
     return c >= '0' && c <= '9';
-}
-
-static inline bytes_t text_trim(bytes_t text)
-{
-    while (text.size > 0 && (text.data[0] == ' ' || text.data[0] == '\t'))
-        text = bytes_skip(text, 1);
-    while (text.size > 0 && (text.data[text.size - 1] == ' ' || text.data[text.size - 1] == '\t'))
-        text.size--;
-    return text;
 }
 
 /* Whether two column names differ only in case, or in spaces, hyphens and underscores. */

@@ -1,4 +1,4 @@
-#include "cli/rows/text.h"
+#include "cli/text.h"
 
 #include <locale.h>
 #include <wchar.h>
@@ -95,9 +95,12 @@ const char *text_message(struct arena *arena, bytes_t text)
 
 bool text_is_like_formula(bytes_t text)
 {
-    while (text.size > 0 && (text.data[0] == '\'' || text.data[0] == ' '))
+    static const char *const full_width[] = {"＝", "＋", "－", "＠"};
+    while (text.size > 0 && (text.data[0] == '\'' || text.data[0] == ' ' || text.data[0] == 0))
         text = bytes_skip(text, 1);
-    return text.size > 0 && text.data[0] && strchr("=+-@\t\r\n", text.data[0]);
+    if (text.size >= 3 && text.data[0] == *full_width[0])
+        return bytes_index((bytes_t){text.data, 3}, full_width, COUNT_OF(full_width)) >= 0;
+    return text.size > 0 && strchr("=+-@\t\r\n", text.data[0]);
 }
 
 size_t text_width(bytes_t text)

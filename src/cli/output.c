@@ -1,4 +1,4 @@
-#include "cli/bulk/output.h"
+#include "cli/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

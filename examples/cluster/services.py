@@ -33,13 +33,16 @@ class Host:
     enter: Sequence[str] = ()
 
 
-def free_port(taken: set[int] = set()) -> int:  # noqa: B006
+_ports_taken: set[int] = set()
+
+
+def free_port() -> int:
     """Below the ports that outgoing connections take, so it stays free across a restart."""
     while True:
         port = 20000 + secrets.randbelow(12000)
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
-            if port not in taken:
-                taken.add(port)
+            if port not in _ports_taken:
+                _ports_taken.add(port)
                 return port
 
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/size.h"
+#include "cli/text.h"
 
 enum {
     OPTIONS_MAX = 32,
@@ -27,12 +28,14 @@ enum exit_status command_misused(const struct command *command, const char *form
 
 enum exit_status command_failed(const char *format, ...)
 {
+    /* It may quote a file, or a server's answer. */
+    struct arena arena = {0};
     va_list arguments;
     va_start(arguments, format);
-    fputs("cleave: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    fprintf(stderr, "cleave: %s\n",
+            text_escaped(&arena, bytes_of(arena_vprintf(&arena, format, arguments))));
     va_end(arguments);
+    arena_free(&arena);
     return EXIT_FAILED;
 }
 

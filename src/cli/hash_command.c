@@ -192,6 +192,10 @@ static enum exit_status hash_lines(struct request *request, struct buffer *line)
         key.size -= key.size > 0 && key.data[key.size - 1] == '\r';
         if (request->answered == 0 && bytes_has_prefix(key, BYTES("\xef\xbb\xbf")))
             key = bytes_skip(key, 3);
+        if (memchr(key.data, '\r', key.size))
+            return command_failed("line %" PRIu64 " holds a carriage return; end lines with a line "
+                                                  "feed, or give such keys with --hex",
+                                  request->answered + 1);
         if (hash_one(request, key, "line") != EXIT_DONE)
             return EXIT_FAILED;
     }

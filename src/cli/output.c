@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <libdeflate.h>
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -24,16 +25,48 @@ enum status output_write(struct scope *scope, int descriptor, const char *path, 
     return ST_OK;
 }
 
-enum status output_write_file(struct scope *scope, const char *path, bytes_t bytes, bool durably)
+static int create(const char *path)
 {
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+}
+
+enum status output_write_file(struct scope *scope, const char *path, bytes_t bytes)
+{
+    int descriptor = create(path);
     if (descriptor < 0)
         return output_failed(scope, path);
     enum status status = output_write(scope, descriptor, path, bytes);
-    if (status == ST_OK && durably && fdatasync(descriptor) != 0)
+    if (status == ST_OK && fdatasync(descriptor) != 0)
         status = output_failed(scope, path);
     close(descriptor);
-    return status == ST_OK && durably ? output_sync_name(scope, path) : status;
+    return status == ST_OK ? output_sync_name(scope, path) : status;
+}
+
+void output_copy_mode(int descriptor, const char *path)
+{
+    struct stat about;
+    if (stat(path, &about) == 0)
+        fchmod(descriptor, about.st_mode & ACCESSPERMS);
+}
+
+enum status output_replace_file(struct scope *scope, const char *path, bytes_t bytes)
+{
+    /* A link, a pipe or a device must stay what it is. */
+    struct stat about;
+    bool in_place = lstat(path, &about) == 0 && !S_ISREG(about.st_mode);
+    const char *partial = in_place ? path : arena_printf(&scope->arena, "%s.partial", path);
+    int descriptor = create(partial);
+    if (descriptor < 0)
+        return output_failed(scope, path);
+    if (!in_place)
+        output_copy_mode(descriptor, path);
+    enum status status = output_write(scope, descriptor, path, bytes);
+    close(descriptor);
+    if (status == ST_OK && !in_place && rename(partial, path) != 0)
+        status = output_failed(scope, path);
+    if (status != ST_OK && !in_place)
+        unlink(partial);
+    return status;
 }
 
 enum status output_make_parents(struct scope *scope, const char *path, mode_t mode)

@@ -10,8 +10,14 @@ enum status output_failed(struct scope *scope, const char *path);
 
 enum status output_write(struct scope *scope, int descriptor, const char *path, bytes_t bytes);
 
-/* Makes or replaces the file. */
-enum status output_write_file(struct scope *scope, const char *path, bytes_t bytes, bool durably);
+/* Makes or replaces the file, durably. */
+enum status output_write_file(struct scope *scope, const char *path, bytes_t bytes);
+
+/* Makes or replaces the file, not durably. A failure leaves a regular file as it was. */
+enum status output_replace_file(struct scope *scope, const char *path, bytes_t bytes);
+
+/* Gives the open file the permissions of the one at `path`, if any, which it is to replace. */
+void output_copy_mode(int descriptor, const char *path);
 
 /* Makes the folders that lead to `path`. */
 enum status output_make_parents(struct scope *scope, const char *path, mode_t mode);

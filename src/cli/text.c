@@ -93,6 +93,11 @@ const char *text_message(struct arena *arena, bytes_t text)
     return make_printable(arena, text, MESSAGE_CHARACTERS_MAX);
 }
 
+const char *text_escaped(struct arena *arena, bytes_t text)
+{
+    return make_printable(arena, text, SIZE_MAX);
+}
+
 bool text_is_like_formula(bytes_t text)
 {
     static const char *const full_width[] = {"＝", "＋", "－", "＠"};

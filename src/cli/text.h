@@ -19,6 +19,9 @@ const char *text_printable(struct arena *arena, bytes_t text);
 /* The same, for a whole message that may quote such text. */
 const char *text_message(struct arena *arena, bytes_t text);
 
+/* The same, at any length. JSON stays JSON. */
+const char *text_escaped(struct arena *arena, bytes_t text);
+
 /* Whether a spreadsheet might run this cell, once any leading apostrophes are gone. An export puts
  * one more apostrophe before such a cell, and reading takes one off. */
 bool text_is_like_formula(bytes_t text);

@@ -153,7 +153,7 @@ def test_a_hot_item_is_named_and_its_key_stays_text(server, make_table):
     (found,) = eventually(look)
     assert (found["key"], found["sort_key"], found["remedy"]) == (user, "7", "shared reads")
     assert found["share"] > 0.8
-    assert r"star\x1b[2J\x0a\x9b / 7" in server.cli("hot").stdout
+    assert r"star\u001b[2J\n\u009b / 7" in server.cli("hot").stdout
 
 
 def test_the_hot_cache_answers_only_eventually_consistent_reads(server, make_table):

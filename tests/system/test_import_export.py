@@ -325,6 +325,13 @@ def test_mistakes_change_nothing(server, make_table, table_name, tmp_path):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("kept.csv", "kept")]
 
 
+def test_a_private_file_stays_private_when_it_is_replaced(server, make_table, tmp_path):
+    path = tmp_path / "out.csv"
+    path.touch(0o600)
+    server.cli("export", make_table("pk:S"), path, "--force", umask=0o022)
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("pk\n", 0o600)
+
+
 def test_the_router_checks_what_it_is_sent(server, make_table):
     table = make_table("pk:S")
     not_utf8 = base64.b64encode(b"\x06\x02pk\x01\x01\xff").decode()

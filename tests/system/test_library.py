@@ -110,6 +110,7 @@ def test_cleave_hash_prints_the_vectors(file, only, arguments, columns):
 def test_cleave_hash_takes_keys_as_people_give_them():
     expected = cleave("hash", "xxh3", "a", "é").stdout
     assert cleave("hash", "xxh3", input="\ufeffa\r\né").stdout == expected
+    assert "carriage return" in cleave("hash", "xxh3", input="a\ré\r", check=False).stderr
     for arguments, status, text in [
         (["md5", "a"], 2, "cassandra-murmur3"),
         (["riak", "a"], 2, "--bucket"),

@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import pty
+import resource
 import subprocess
 import time
 
@@ -127,6 +128,23 @@ def test_rows_without_a_key_are_counted_and_the_input_is_never_overwritten(tmp_p
     assert 'Left out: 2 rows with no usable key (line 3: "k" is empty)' in text
     assert "overwrite" in cleave("plan", path, "--key", "k", "--html", path, check=False).stderr
     assert path.read_text().startswith("k,v")
+
+
+def test_a_page_that_cannot_be_written_leaves_the_old_one(tmp_path):
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    page = write(tmp_path, "old")
+    options = {"input": CLEAN, "preexec_fn": small_disk, "check": False}
+    assert "cannot write" in cleave("plan", "--key", "name", "--html", page, **options).stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_file_s_text_cannot_steer_the_terminal(tmp_path):
+    (tmp_path / "manifest-files.json").write_text(json.dumps({"dataFileS3Key": "\033[2J"}))
+    assert r"\u001b[2J: No such file" in cleave("plan", tmp_path, "--key", "k", check=False).stderr
+    report = cleave("plan", "--key", "k\x9b", input="k\x9b\na\n").stdout
+    assert r'"AttributeName":"k\u009b"' in report and "\x9b" not in report
 
 
 def test_a_terminal_is_shown_progress():

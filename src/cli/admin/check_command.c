@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "cli/admin/remote.h"
 #include "cli/progress.h"
+#include "cli/remote.h"
 
 /* What a page's reply may count, besides its rows. */
 static const struct fault_kind {

@@ -1,39 +1,13 @@
 #include <stdio.h>
 
-#include "cli/admin/remote.h"
-
-enum {
-    KEY_WIDTH_MAX = 60
-};
-
-/* Keys are users' text, so control characters are shown as escapes. */
-static void append_shown(struct buffer *out, bytes_t text)
-{
-    size_t size = LEAST(text.size, KEY_WIDTH_MAX);
-    while (size < text.size && (text.data[size] & 0xc0) == 0x80)
-        size++;
-    for (size_t i = 0; i < size; i++) {
-        unsigned char byte = (unsigned char)text.data[i];
-        bool is_c1 = byte == 0xc2 && i + 1 < size && (unsigned char)text.data[i + 1] < 0xa0;
-        if (is_c1)
-            byte = (unsigned char)text.data[++i];
-        if (is_c1 || byte < ' ' || byte == 0x7f)
-            buffer_printf(out, "\\x%02x", byte);
-        else
-            buffer_append_byte(out, (char)byte);
-    }
-    buffer_append(out, size < text.size ? BYTES("...") : BYTES(""));
-}
+#include "cli/remote.h"
+#include "cli/text.h"
 
 static const char *key_shown(struct arena *arena, const struct json *entry)
 {
-    struct buffer out = {.arena = arena};
-    append_shown(&out, json_text(json_get(entry, "key")));
-    if (json_get(entry, "sort_key")) {
-        buffer_append(&out, BYTES(" / "));
-        append_shown(&out, json_text(json_get(entry, "sort_key")));
-    }
-    return buffer_text(&out);
+    const char *key = text_printable(arena, json_text(json_get(entry, "key")));
+    const struct json *sort = json_get(entry, "sort_key");
+    return sort ? arena_printf(arena, "%s / %s", key, text_printable(arena, json_text(sort))) : key;
 }
 
 static const char *table_shown(struct arena *arena, const struct json *entry)
@@ -43,18 +17,12 @@ static const char *table_shown(struct arena *arena, const struct json *entry)
                : text_at(entry, "table");
 }
 
-static double share_of(const struct json *entry)
-{
-    const struct json *share = json_get(entry, "share");
-    return share && share->type == JSON_REAL ? share->real : (double)json_unsigned(share);
-}
-
 static void print_keys(struct arena *arena, const struct json *keys)
 {
     int table_width = (int)strlen("TABLE"), key_width = (int)strlen("KEY");
     FOR_EACH_JSON(entry, keys) {
         table_width = GREATEST(table_width, (int)strlen(table_shown(arena, entry)));
-        key_width = GREATEST(key_width, (int)strlen(key_shown(arena, entry)));
+        key_width = GREATEST(key_width, (int)text_width(bytes_of(key_shown(arena, entry))));
     }
     if (json_count(keys) == 0) {
         puts("Nothing is hot.");
@@ -62,11 +30,13 @@ static void print_keys(struct arena *arena, const struct json *keys)
     }
     printf("%-*s  %-13s  %-*s  %6s  %10s  REMEDY\n", table_width, "TABLE", "KIND", key_width, "KEY",
            "SHARE", "PER SECOND");
-    FOR_EACH_JSON(entry, keys)
-        printf("%-*s  %-13s  %-*s  %5.1f%%  %10llu  %s: %s\n", table_width,
-               table_shown(arena, entry), text_at(entry, "kind"), key_width,
-               key_shown(arena, entry), 100 * share_of(entry), number_at(entry, "per_second"),
-               text_at(entry, "remedy"), text_at(entry, "why"));
+    FOR_EACH_JSON(entry, keys) {
+        const char *key = key_shown(arena, entry);
+        printf("%-*s  %-13s  %s%*s  %5.1f%%  %10llu  %s: %s\n", table_width,
+               table_shown(arena, entry), text_at(entry, "kind"), key,
+               key_width - (int)text_width(bytes_of(key)), "", 100 * real_at(entry, "share"),
+               number_at(entry, "per_second"), text_at(entry, "remedy"), text_at(entry, "why"));
+    }
 }
 
 static void print_reply(struct arena *arena, const struct json *reply)
@@ -95,8 +65,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
         REMOTE_OPTIONS(&remote),
         {0},
     };
-    if (command_parse(command, options, argc, argv) != argc)
-        return command_misused(command, "it takes only options, such as --off");
+    command_parse(command, options, argc, argv);
     if (on && off)
         return command_misused(command, "give --on or --off, not both");
     struct buffer request = remote_object(&remote);

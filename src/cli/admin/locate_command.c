@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 
 static enum status locate(struct remote *remote, char **arguments, int count)
 {

@@ -1,7 +1,7 @@
 /* moving.h - what the commands that move rows share: asking, waiting and reporting. */
 #pragma once
 
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 
 struct moving {
     struct remote remote;

@@ -36,7 +36,6 @@ static void print_tables(struct arena *arena, const struct json *tables)
     printf("%-*s  %-24s  %12s  %10s  %s\n", width, "TABLE", "SCHEME", "ROWS", "SIZE",
            "FULLEST/MEAN");
     FOR_EACH_JSON(table, tables) {
-        const struct json *skew = json_get(table, "max_over_mean");
         bool exact = json_true(json_get(table, "exact"));
         estimated |= !exact;
         printf(
@@ -46,8 +45,8 @@ static void print_tables(struct arena *arena, const struct json *tables)
                 : arena_printf(arena, "range, %llu spans", number_at(table, "spans")),
             arena_printf(arena, "%s%llu", exact ? "" : "~", number_at(table, "rows")),
             size_text(arena, number_at(table, "bytes")));
-        if (skew)
-            printf("%.2f\n", skew->type == JSON_REAL ? skew->real : (double)skew->integer);
+        if (json_get(table, "max_over_mean"))
+            printf("%.2f\n", real_at(table, "max_over_mean"));
         else
             puts("-");
     }

@@ -11,6 +11,7 @@
 #include "base/directories.h"
 #include "base/json_write.h"
 #include "base/size.h"
+#include "base/text.h"
 #include "router/backup/block.h"
 
 #define ROWS_NAME "rows"
@@ -162,20 +163,11 @@ static enum status read_manifest(struct scope *scope, const struct archive *arch
     return status;
 }
 
-/* Takes a line, without its end, off the text. It is empty if there is none. */
-static bytes_t take_line(bytes_t *text)
-{
-    const char *end = memchr(text->data, '\n', text->size);
-    bytes_t line = {text->data, end ? (size_t)(end - text->data) : 0};
-    *text = bytes_skip(*text, end ? line.size + 1 : 0);
-    return line;
-}
-
 static enum status parse_manifest(struct scope *scope, struct archive *archive, bytes_t text)
 {
-    bytes_t rest = text, heading = take_line(&rest), prefix = BYTES(FORMAT_PREFIX);
+    bytes_t rest = text, heading, json = BYTES(""), prefix = BYTES(FORMAT_PREFIX);
     uint64_t format;
-    if (!bytes_has_prefix(heading, prefix) ||
+    if (!bytes_cut(&rest, '\n', &heading) || !bytes_has_prefix(heading, prefix) ||
         !bytes_to_number(bytes_skip(heading, prefix.size), UINT64_MAX, &format))
         return damaged(scope, archive, "its manifest names no format");
     if (format > BACKUP_FORMAT)
@@ -183,7 +175,8 @@ static enum status parse_manifest(struct scope *scope, struct archive *archive, 
                     "the backup in %s is from a newer Cleave: it has format %" PRIu64
                     ", and this one reads format %d",
                     archive->path, format, BACKUP_FORMAT);
-    bytes_t json = take_line(&rest), covered = {text.data, text.size - rest.size};
+    bytes_cut(&rest, '\n', &json);
+    bytes_t covered = {text.data, text.size - rest.size};
     if (!bytes_equal(rest, checksum_line(&scope->arena, covered)) ||
         json_parse(scope, json, &archive->manifest) != ST_OK)
         return damaged(scope, archive, "its manifest fails its checksum");

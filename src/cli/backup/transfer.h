@@ -1,9 +1,9 @@
 /* transfer.h - what `cleave backup` and `cleave restore` share. */
 #pragma once
 
-#include "cli/admin/remote.h"
 #include "cli/backup/archive.h"
 #include "cli/progress.h"
+#include "cli/remote.h"
 
 struct transfer {
     struct remote remote;

@@ -1,7 +1,6 @@
 #include "cli/bulk/checkpoint.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -37,9 +36,7 @@ void checkpoint_save(struct checkpoint *checkpoint, bytes_t state)
     struct scope scope = {0};
     if (!checkpoint->saved)
         (void)output_make_parents(&scope, checkpoint->path, 0700);
-    const char *next = arena_printf(&scope.arena, "%s.new", checkpoint->path);
-    checkpoint->saved |= output_write_file(&scope, next, state, false) == ST_OK &&
-                         rename(next, checkpoint->path) == 0;
+    checkpoint->saved |= output_replace_file(&scope, checkpoint->path, state) == ST_OK;
     arena_free(&scope.arena);
 }
 

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 
 struct courier {
     struct remote remote;

@@ -42,7 +42,7 @@ static enum status open_folder(struct scope *scope, struct destination *destinat
                          (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000, arc4random());
     destination->final = path_of(arena, destination, "manifest-files.json");
     TRY(output_make_parents(scope, path_of(arena, destination, "data/"), 0777));
-    return output_write_file(scope, path_of(arena, destination, "_started"), BYTES(""), true);
+    return output_write_file(scope, path_of(arena, destination, "_started"), BYTES(""));
 }
 
 static void release(void *destination)
@@ -85,6 +85,7 @@ enum status destination_open(struct scope *scope, struct destination *destinatio
     arena_on_free(&scope->arena, release, destination);
     if (flock(descriptor, LOCK_EX | LOCK_NB) != 0)
         return fail(scope, ST_IN_USE, "another export is writing %s", partial);
+    output_copy_mode(descriptor, destination->final);
     if (destination->size > 0 && tail_checksum(destination) != destination->tail)
         return fail(scope, ST_DAMAGED, "%s is not as the export left it; leave out --resume",
                     partial);
@@ -99,7 +100,7 @@ static enum status write_data_file(struct scope *scope, const struct destination
     struct arena *arena = &scope->arena;
     const char *name = arena_printf(arena, "data/%08" PRIu64 ".json.gz", destination->writes + 1);
     bytes_t packed = output_gzip(arena, *text);
-    TRY(output_write_file(scope, path_of(arena, destination, name), packed, true));
+    TRY(output_write_file(scope, path_of(arena, destination, name), packed));
     unsigned char md5[MD5_SIZE];
     EVP_Digest(packed.data, packed.size, md5, NULL, EVP_md5(), NULL);
     struct buffer line = {.arena = arena};
@@ -166,7 +167,7 @@ static enum status write_summary(struct scope *scope, const struct destination *
     json_put_text(&out, "outputFormat", "DYNAMODB_JSON");
     buffer_append(&out, BYTES("}\n"));
     return output_write_file(scope, path_of(arena, destination, "manifest-summary.json"),
-                             buffer_bytes(&out), true);
+                             buffer_bytes(&out));
 }
 
 enum status destination_finish(struct scope *scope, struct destination *destination,

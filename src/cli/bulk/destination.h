@@ -16,8 +16,7 @@ struct destination {
     /* Zeroed for a new export, or as they were after some write of the one to resume. */
     const char *export_id;
     uint64_t size, writes, items;
-    uint64_t
-        tail; /* a checksum of how the file ends, since another export may have taken it over */
+    uint64_t tail; /* a checksum of the file's end, since another export may have taken it over */
 
     const char *final, *partial; /* the file, or the folder's list of data files */
     int descriptor;

@@ -1,7 +1,7 @@
 /* target.h - the table that items are imported into or exported from. */
 #pragma once
 
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 #include "router/schema.h"
 
 struct target {

@@ -14,7 +14,7 @@ static enum status write_html(struct scope *scope, const struct report *report, 
 {
     struct page page = html_page(&scope->arena, "Cleave plan");
     report_write(report, &page);
-    return output_write_file(scope, path, buffer_bytes(&page.out), false);
+    return output_replace_file(scope, path, buffer_bytes(&page.out));
 }
 
 static enum status answer(struct scope *scope, const struct question *question, bool json,

@@ -8,6 +8,7 @@
 #include "cli/client.h"
 #include "cli/plan/key_text.h"
 #include "cli/rows/key_columns.h"
+#include "cli/text.h"
 #include "router/settings.h"
 
 enum {
@@ -17,6 +18,7 @@ enum {
 /* In single quotes, which keep a shell from reading anything in it. */
 static void append_option(struct buffer *command, const char *name, bytes_t value)
 {
+    value = bytes_of(text_escaped(command->arena, value));
     buffer_printf(command, " \\\n  --%s '", name);
     for (size_t i = 0; i < value.size; i++)
         buffer_append(command,

@@ -1,6 +1,6 @@
 #include "cli/sql/plain_json.h"
 
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 
 static void write_scalar(struct buffer *out, bytes_t type, const struct json *value)
 {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/hash_table.h"
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 #include "cli/sql/plain_json.h"
 #include "cli/text.h"
 

@@ -1,7 +1,7 @@
 #include <stdio.h>
 
 #include "api/dynamodb/operations.h"
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 #include "cli/sql/plain_json.h"
 #include "cli/sql/sheet.h"
 #include "item/partiql.h"

@@ -1,4 +1,4 @@
-#include "cli/admin/remote.h"
+#include "cli/remote.h"
 
 #include <stdio.h>
 

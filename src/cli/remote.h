@@ -55,6 +55,12 @@ static inline unsigned long long number_at(const struct json *object, const char
     return json_unsigned(json_get(object, name));
 }
 
+static inline double real_at(const struct json *object, const char *name)
+{
+    const struct json *value = json_get(object, name);
+    return value && value->type == JSON_REAL ? value->real : (double)json_unsigned(value);
+}
+
 /* Visits the elements or members of `list`, which may be NULL. */
 #define FOR_EACH_JSON(child, list)                                              \
     for (const struct json *child = json_count(list) ? (list)->children : NULL; \

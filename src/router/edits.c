@@ -86,7 +86,7 @@ enum status edits_commit(struct work *work, struct edit *edits, size_t count)
         *ARENA_PUSH(&work->scope->arena, atomic.ops, atomic.count) = item_op(work, edit);
         if (edit_is_idle(edit) || !definition_has_effects(definition))
             continue;
-        TRY(atomic_shut_out_old_writers(work, edit->table, edit->row.key));
+        TRY(atomic_shut_out_old_writers(work, &atomic, edit->table, edit->row.key));
         for (size_t i = 0; changes_item(edit) && i < definition->index_count; i++)
             TRY(add_index_rows(work, &atomic, edit, &definition->indexes[i]));
     }

@@ -75,6 +75,7 @@ static uint64_t beat(struct routine *routine, struct work *work)
         table_cache_report_writes(work);
     else
         ask_members(work);
+    spent_delete(work);
     links_close_retired(work->router);
     return HEARTBEAT_US;
 }
@@ -89,6 +90,7 @@ void router_free(struct task *task, struct router *router)
     routine_stop(task, &router->heartbeat);
     backups_end(router);
     shared_reads_destroy(&router->reads);
+    spent_drop(&router->spent);
     table_cache_clear(router);
     links_close(router);
     arena_free(&router->arena);

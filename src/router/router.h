@@ -7,6 +7,7 @@
 #include "router/heat/turns.h"
 #include "router/node.h"
 #include "router/routine.h"
+#include "router/transaction/spent.h"
 
 /* Where the catalog is. The epoch grows each time that it moves. */
 struct catalog_pointer {
@@ -31,6 +32,7 @@ struct router {
     struct heat_sampler sampler;
     struct shared_reads reads;
     struct turns turns;
+    struct spent_decisions spent;
     struct backup *backups; /* that it is serving */
 };
 

@@ -1,6 +1,12 @@
 #include "router/transaction/atomic.h"
 
 #include "router/lifecycle.h"
+#include "router/transaction/spent.h"
+
+struct raised_fence {
+    uint32_t shard;
+    struct stamp stamp;
+};
 
 struct row_op *atomic_add(struct work *work, struct atomic *atomic, const struct table *table,
                           bytes_t key)
@@ -30,7 +36,8 @@ struct row_op *atomic_add_checked(struct work *work, struct atomic *atomic,
         &(struct row){check->change.row.key, check->seen, check->change.expected});
 }
 
-enum status atomic_shut_out_old_writers(struct work *work, const struct table *table, bytes_t key)
+enum status atomic_shut_out_old_writers(struct work *work, struct atomic *atomic,
+                                        const struct table *table, bytes_t key)
 {
     uint64_t needed = table->definition_version;
     if (table->fenced_version >= needed)
@@ -40,8 +47,18 @@ enum status atomic_shut_out_old_writers(struct work *work, const struct table *t
         return ST_OK;
     /* A move fences the shard that it gives the row to. */
     uint32_t owner = cleave_map_route(&later->map, key);
+    for (size_t i = 0; i < atomic->fence_count; i++) {
+        const struct raised_fence *fence = &atomic->fences[i];
+        if (fence->shard == owner && fence->stamp.table == table->id &&
+            fence->stamp.map_version >= needed)
+            return ST_OK;
+    }
     enum status status = table_fence(work, later, &owner, 1);
-    return status == ST_STALE_MAP ? ST_OK : status == ST_UNKNOWN ? ST_UNAVAILABLE : status;
+    if (status != ST_OK && status != ST_STALE_MAP)
+        return status == ST_UNKNOWN ? ST_UNAVAILABLE : status;
+    *ARENA_PUSH(&work->scope->arena, atomic->fences, atomic->fence_count) =
+        (struct raised_fence){owner, table_stamp(later)};
+    return ST_OK;
 }
 
 static bool must_read(const struct row_op *op)
@@ -147,7 +164,7 @@ static void finish(struct work *work, const struct atomic *atomic, struct row_op
         row_op_set(work, &locks[count++], intent_outcome(&intent, decision->verdict));
     }
     if (rows_commit(&hasty, locks, count) == ST_OK && certain)
-        (void)decision_delete(&hasty, decision);
+        spent_add(work, decision);
     else
         (void)intents_clear(&hasty, decision);
     work->scope->error = error;
@@ -184,6 +201,6 @@ enum status atomic_commit(struct work *work, struct atomic *atomic)
         return status;
     TRY(guard_tables(work, atomic));
     for (const struct row_op *op = atomic->ops; op < atomic->ops + atomic->count; op++)
-        TRY(atomic_shut_out_old_writers(work, op->table, op->change.row.key));
+        TRY(atomic_shut_out_old_writers(work, atomic, op->table, op->change.row.key));
     return commit_in_two_phases(work, atomic);
 }

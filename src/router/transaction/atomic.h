@@ -14,6 +14,8 @@
 struct atomic {
     struct row_op *ops;
     size_t count;
+    struct raised_fence *fences; /* so that each is raised once */
+    size_t fence_count;
 };
 
 /* Adds a check that passes for any row. The caller makes it a change, or has it read. It is valid
@@ -33,4 +35,5 @@ struct row_op *atomic_add_checked(struct work *work, struct atomic *atomic,
 enum status atomic_commit(struct work *work, struct atomic *atomic);
 
 /* Makes sure that the row's shard takes no more writes made under an older definition. */
-enum status atomic_shut_out_old_writers(struct work *work, const struct table *table, bytes_t key);
+enum status atomic_shut_out_old_writers(struct work *work, struct atomic *atomic,
+                                        const struct table *table, bytes_t key);

@@ -88,12 +88,14 @@ enum status decision_read(struct work *work, bytes_t id, struct decision *out)
     return decision_of_row(work->scope, op.table, &op.change.row, out);
 }
 
-enum status decision_delete(struct work *work, const struct decision *decision)
+enum status decisions_delete(struct work *work, const struct table *table, const bytes_t *ids,
+                             size_t count)
 {
-    struct row_op op = {
-        decision->table,
-        .change = {.action = CHANGE_DELETE, .expected = VERSION_ANY, .row.key = decision->id}};
-    return rows_commit(work, &op, 1);
+    struct row_op *ops = arena_alloc(&work->scope->arena, count * sizeof *ops);
+    for (size_t i = 0; i < count; i++)
+        ops[i] = (struct row_op){
+            table, .change = {.action = CHANGE_DELETE, .expected = VERSION_ANY, .row.key = ids[i]}};
+    return rows_commit(work, ops, count);
 }
 
 bool decision_is_overdue(const struct work *work, const struct decision *decision)

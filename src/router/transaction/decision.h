@@ -43,7 +43,8 @@ enum status decision_of_row(struct scope *scope, const struct table *table, cons
 /* Decides a pending one. ST_CONFLICT if it is no longer as it was read. */
 enum status decision_swap(struct work *work, struct decision *decision, enum verdict verdict);
 
-enum status decision_delete(struct work *work, const struct decision *decision);
+enum status decisions_delete(struct work *work, const struct table *table, const bytes_t *ids,
+                             size_t count);
 
 /* Whether a pending one has taken so long that its router is probably gone. */
 bool decision_is_overdue(const struct work *work, const struct decision *decision);

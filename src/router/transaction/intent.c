@@ -177,5 +177,5 @@ enum status intents_clear(struct work *work, const struct decision *decision)
         *ARENA_PUSH(&work->scope->arena, names, count) = name;
         TRY(clear_table(work, decision, name));
     }
-    return decision_delete(work, decision);
+    return decisions_delete(work, decision->table, &decision->id, 1);
 }

@@ -30,12 +30,11 @@ uint64_t relay_turn(struct work *work, struct chore *chore)
 uint64_t trim_turn(struct work *work, struct chore *chore)
 {
     const struct table *log;
-    uint64_t start_us = work_now_us(work);
+    bool left;
     enum status status = table_require(work, chore->table, NULL, &log);
     if (status == ST_OK)
-        status = relay_trim(work, log, TURN_US);
+        status = relay_trim(work, log, TURN_US, &left);
     if (status != ST_OK)
         return chore_rest_after(status);
-    return work_now_us(work) - start_us < TURN_US / log->definition.stream.shard_count ? TRIM_US
-                                                                                       : 0;
+    return left ? 0 : TRIM_US;
 }

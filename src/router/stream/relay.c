@@ -151,17 +151,21 @@ static enum status trim_shard(struct work *work, const struct table *log, uint32
     return atomic_commit(work, &atomic);
 }
 
-enum status relay_trim(struct work *work, const struct table *log, uint64_t duration_us)
+enum status relay_trim(struct work *work, const struct table *log, uint64_t duration_us, bool *left)
 {
     uint32_t count = log->definition.stream.shard_count;
+    *left = false;
     for (uint32_t shard = 0; shard < count; shard++) {
         uint64_t end_us = work_now_us(work) + duration_us / count;
         bool more = false;
+        unsigned batches = 0; /* the first only looks at one record */
         do {
             struct scope scope = {0};
             struct work inner = work_within(work, &scope);
+            work_renew(&inner);
             TRY(work_return(work, &inner, trim_shard(&inner, log, shard, &more)));
-        } while (more && work_now_us(work) < end_us);
+        } while (more && (++batches == 1 || work_now_us(work) < end_us));
+        *left |= more;
     }
     return ST_OK;
 }

@@ -19,5 +19,7 @@ struct relay_pass {
 enum status relay_run(struct work *work, const struct table *log, struct buffer *cursor,
                       uint64_t duration_us, struct relay_pass *out);
 
-/* Deletes the log's records that are past keeping, for up to `duration_us`. */
-enum status relay_trim(struct work *work, const struct table *log, uint64_t duration_us);
+/* Deletes the log's records that are past keeping, for about `duration_us`. Says whether it
+ * left any. */
+enum status relay_trim(struct work *work, const struct table *log, uint64_t duration_us,
+                       bool *left);

@@ -161,10 +161,13 @@ static enum status make_way(struct work *work, const struct table *tables, size_
 static enum status try_finish(struct work *work, uint64_t id, uint64_t table_count)
 {
     struct arena *arena = &work->scope->arena;
-    struct row row = {.key = RESTORE_KEY};
-    TRY(catalog_get(work, &row, 1));
-    if (!says(work, &row, RUNNING, id))
-        return says(work, &row, FINISHED, id) ? ST_OK : superseded(work);
+    struct row rows[] = {{.key = RESTORE_KEY}, {.key = TABLE_COUNTER_KEY}};
+    const struct row *state = &rows[0], *counter = &rows[1];
+    struct cluster cluster;
+    TRY(catalog_get(work, rows, COUNT_OF(rows)));
+    if (!says(work, state, RUNNING, id))
+        return says(work, state, FINISHED, id) ? ST_OK : superseded(work);
+    TRY(cluster_load(work, &cluster));
 
     struct table *tables;
     struct change *changes = NULL;
@@ -185,7 +188,11 @@ static enum status try_finish(struct work *work, uint64_t id, uint64_t table_cou
     }
     if (change_count / 2 != table_count)
         return superseded(work);
-    *ARENA_PUSH(arena, changes, change_count) = note(work, FINISHED, id, row.version);
+    *ARENA_PUSH(arena, changes, change_count) = note(work, FINISHED, id, state->version);
+    /* No table has been created since the listing. */
+    *ARENA_PUSH(arena, changes, change_count) = catalog_check(counter->key, counter->version);
+    /* A listing in pages can miss a table that is renamed, so no shard may leave on its word. */
+    *ARENA_PUSH(arena, changes, change_count) = cluster_change(work, &cluster);
     *ARENA_PUSH(arena, changes, change_count) = cluster_attention(work);
     return catalog_commit(work, changes, change_count);
 }

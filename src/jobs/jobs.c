@@ -28,7 +28,7 @@ struct jobs {
 static uint64_t mark(struct routine *routine, struct work *work)
 {
     if (CONTAINER_OF(routine, struct jobs, marks)->lease.held)
-        (void)marks_round(work);
+        marks_round(work);
     return MARKS_US;
 }
 
@@ -54,7 +54,7 @@ void jobs_stop(struct task *task, struct jobs *jobs)
     lease_stop(task, &jobs->lease);
     routine_stop(task, &jobs->marks);
     routine_stop(task, &jobs->steward.routine);
-    routine_stop(task, &jobs->surveyor.routine);
+    surveyor_stop(task, &jobs->surveyor);
     cooler_stop(task, jobs->cooler);
     upkeep_stop(task, jobs->upkeep);
     struct scope scope = {0};

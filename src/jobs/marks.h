@@ -3,5 +3,8 @@
 
 #include "router/catalog/cluster.h"
 
-/* Also tells every shard where the catalog is. Fails unless it reaches them all. */
-enum status marks_round(struct work *work);
+/* Also tells every shard that it reaches where the catalog is. */
+void marks_round(struct work *work);
+
+/* Fails unless every shard that is not draining then knows where the catalog is. */
+enum status marks_spread_pointer(struct work *work, const struct cluster *cluster);

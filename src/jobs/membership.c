@@ -85,17 +85,21 @@ bool membership_revert(struct cluster *cluster)
     return any;
 }
 
-/* A database that was drained may come back, but not an older copy of it, with rows. */
+/* A database that was drained may come back, but not an older copy of it, with rows. One
+ * that was forgotten may still have copies on their way to it, which the fences shut out. */
 static enum status check_empty(struct work *work, struct link *link)
 {
     struct table *tables;
     size_t count;
     TRY(tables_read_all(work, &tables, &count));
     for (size_t i = 0; i < count; i++) {
+        struct call fence = {link, table_fence_op(&work->scope->arena, &tables[i])};
         struct call call = {link, {.kind = SHARD_SCAN, .stamp = table_stamp(&tables[i])}};
         call.op.scan = (struct shard_scan){KEY_RANGE_ALL, .detail = SCAN_TOTALS, 1, 1};
         work_renew(work);
-        enum status status = calls_run(work, &call, 1);
+        enum status status = calls_run(work, &fence, 1);
+        if (status == ST_OK)
+            status = calls_run(work, &call, 1);
         if (status != ST_OK && status != ST_STALE_MAP)
             return status;
         if (status == ST_OK && call.op.scan.count > 0)
@@ -197,8 +201,7 @@ enum status membership_settle(struct work *work, struct cluster *cluster)
         return ST_OK;
     if (drains) {
         TRY(move_catalog_off(work, cluster));
-        /* The shards that stay must know where the catalog is. */
-        TRY(marks_round(work));
+        TRY(marks_spread_pointer(work, cluster));
     }
     size_t kept = 0;
     for (size_t i = 0; i < cluster->site_count; i++) {

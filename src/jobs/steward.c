@@ -4,6 +4,7 @@
 #include "jobs/move/chunk.h"
 #include "jobs/move/planner.h"
 #include "router/lifecycle.h"
+#include "router/maps.h"
 #include "router/plan.h"
 
 #define POLL_US (50 * MILLISECOND_US)
@@ -27,6 +28,10 @@ static enum status tend(struct work *work, struct steward *steward, struct table
         TRY(planner_aim(work, table, cluster, NULL, steward->leased));
         TRY(table_publish(work, table, cluster));
     }
+    /* A pause can last, and the mover would read each table again to find nothing to do. */
+    if (cluster->paused && table->move->dirty_count == 0 &&
+        !range_empty(map_first_difference(&table->map, &table->move->target)))
+        return ST_OK;
     return mover_run(work, &steward->mover, table->definition.name);
 }
 
@@ -63,8 +68,7 @@ static uint64_t pass(struct work *work, struct steward *steward, struct cluster 
     }
     /* Requests are waiting for any rows that another router left in transit. */
     for (struct table *table = tables; table < tables + count; table++) {
-        if (table->state == TABLE_ACTIVE && table->move && !range_empty(table->move->transit) &&
-            chunk_return(work, table) != ST_OK)
+        if (chunk_is_in_transit(table) && chunk_return(work, table) != ST_OK)
             return POLL_US;
     }
     const char *trouble = NULL;
@@ -77,7 +81,9 @@ static uint64_t pass(struct work *work, struct steward *steward, struct cluster 
         struct work inner = work_within(work, &scope);
         enum status status = work_return(work, &inner, tend(&inner, steward, &tables[i], cluster));
         failed |= status != ST_OK;
-        trouble = status == ST_OK || is_race(steward, status) ? trouble : work->scope->error;
+        /* At once, because a silent shard takes a deadline for each table. */
+        if (status != ST_OK && !trouble && !is_race(steward, status))
+            report(work, trouble = work->scope->error);
     }
     if (!*steward->leased)
         return POLL_US;

@@ -4,7 +4,6 @@
 #include "router/catalog/table_row.h"
 #include "router/maps.h"
 #include "router/plan.h"
-#include "router/table_cache.h"
 
 #define POLL_US SECOND_US
 #define REST_POLL_US (200 * MILLISECOND_US)
@@ -17,6 +16,11 @@ enum {
     CENSUS_REST_FACTOR = 200,
     STEADY_REST_FACTOR = 5,
     STEADY_DIVISOR = 10
+};
+
+struct rest {
+    uint64_t table_id;
+    uint64_t until_us;
 };
 
 /* The table as it is once nothing is moving. A remedy may have been applied during its survey. */
@@ -81,10 +85,15 @@ static enum status measure(struct work *work, struct surveyor *surveyor, struct 
     return ST_OK;
 }
 
-static struct table *table_noticed(struct table *tables, size_t count, const struct row *notice)
+static uint64_t id_noticed(const struct row *notice)
 {
     uint64_t id;
     bytes_to_number(bytes_skip(notice->key, strlen(WRITTEN_KEY_PREFIX)), UINT64_MAX, &id);
+    return id;
+}
+
+static struct table *table_with_id(struct table *tables, size_t count, uint64_t id)
+{
     for (size_t i = 0; i < count; i++) {
         if (tables[i].id == id)
             return &tables[i];
@@ -92,34 +101,72 @@ static struct table *table_noticed(struct table *tables, size_t count, const str
     return NULL;
 }
 
+static void end_rests(struct surveyor *surveyor, uint64_t now_us)
+{
+    struct arena arena = {0};
+    struct rest *rests = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < surveyor->rest_count; i++) {
+        if (now_us < surveyor->rests[i].until_us)
+            *ARENA_PUSH(&arena, rests, count) = surveyor->rests[i];
+    }
+    arena_free(&surveyor->arena);
+    surveyor->arena = arena;
+    surveyor->rests = rests;
+    surveyor->rest_count = count;
+}
+
+static bool is_resting(const struct surveyor *surveyor, uint64_t table_id)
+{
+    for (size_t i = 0; i < surveyor->rest_count; i++) {
+        if (surveyor->rests[i].table_id == table_id)
+            return true;
+    }
+    return false;
+}
+
+/* The notices of the tables that are not resting. */
+static size_t list_due(struct work *work, struct surveyor *surveyor, struct row **out)
+{
+    const struct row *notices;
+    size_t notice_count, count = 0;
+    *out = NULL;
+    if (catalog_list(work, BYTES(WRITTEN_KEY_PREFIX), &notices, &notice_count) != ST_OK)
+        return 0;
+    end_rests(surveyor, work_now_us(work));
+    for (size_t i = 0; i < notice_count; i++) {
+        if (!is_resting(surveyor, id_noticed(&notices[i])))
+            *ARENA_PUSH(&work->scope->arena, *out, count) = notices[i];
+    }
+    return count;
+}
+
 static uint64_t step(struct routine *routine, struct work *work)
 {
     struct surveyor *surveyor = CONTAINER_OF(routine, struct surveyor, routine);
-    const struct row *notices;
-    size_t notice_count, count;
+    struct row *notices = NULL;
+    size_t notice_count = *surveyor->leased ? list_due(work, surveyor, &notices) : 0, count;
     struct cluster cluster;
     struct table *tables;
-    if (!*surveyor->leased ||
-        catalog_list(work, BYTES(WRITTEN_KEY_PREFIX), &notices, &notice_count) != ST_OK ||
-        notice_count == 0 || cluster_load(work, &cluster) != ST_OK ||
+    if (notice_count == 0 || cluster_load(work, &cluster) != ST_OK ||
         tables_read_all(work, &tables, &count) != ST_OK)
         return POLL_US;
     for (const struct row *notice = notices; notice < notices + notice_count; notice++) {
-        struct table *table = table_noticed(tables, count, notice);
+        struct table *table = table_with_id(tables, count, id_noticed(notice));
         work_renew(work);
         if (!table) {
             struct change gone = catalog_delete(notice->key, VERSION_ANY);
             (void)catalog_commit(work, &gone, 1);
             continue;
         }
-        uint64_t rest_us = 0;
-        uint64_t *rest_until_us = &surveyor->rest_until_us[table->id % RESTING_TABLES_MAX];
-        if (work_now_us(work) < *rest_until_us || !table_is_settled(table, &cluster))
+        if (!table_is_settled(table, &cluster))
             continue;
+        uint64_t rest_us = 0;
         struct scope scope = {0};
         struct work inner = work_within(work, &scope);
         (void)work_return(work, &inner, measure(&inner, surveyor, *table, notice, &rest_us));
-        *rest_until_us = work_now_us(work) + rest_us;
+        *ARENA_PUSH(&surveyor->arena, surveyor->rests, surveyor->rest_count) =
+            (struct rest){table->id, work_now_us(work) + rest_us};
     }
     return POLL_US;
 }
@@ -127,4 +174,10 @@ static uint64_t step(struct routine *routine, struct work *work)
 void surveyor_start(struct surveyor *surveyor, struct router *router)
 {
     routine_start(&surveyor->routine, router, step, POLL_US);
+}
+
+void surveyor_stop(struct task *task, struct surveyor *surveyor)
+{
+    routine_stop(task, &surveyor->routine);
+    arena_free(&surveyor->arena);
 }

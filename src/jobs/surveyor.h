@@ -4,15 +4,14 @@
 
 #include "router/routine.h"
 
-enum {
-    RESTING_TABLES_MAX = 64
-};
-
 struct surveyor {
     struct routine routine;
     const bool *leased;
-    /* A table that took long to measure rests for long. Tables may share a slot. */
-    uint64_t rest_until_us[RESTING_TABLES_MAX];
+    /* A table that took long to measure rests for long. */
+    struct rest *rests;
+    size_t rest_count;
+    struct arena arena;
 };
 
 void surveyor_start(struct surveyor *surveyor, struct router *router);
+void surveyor_stop(struct task *task, struct surveyor *surveyor);

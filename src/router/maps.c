@@ -104,13 +104,19 @@ bool layout_equal(const struct cleave_layout *a, const struct cleave_layout *b)
     return equal;
 }
 
+bool shard_list_has(struct shard_list list, uint32_t shard)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (list.ids[i] == shard)
+            return true;
+    }
+    return false;
+}
+
 void shard_list_add(struct arena *arena, struct shard_list *list, uint32_t shard)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->ids[i] == shard)
-            return;
-    }
-    *ARENA_PUSH(arena, list->ids, list->count) = shard;
+    if (!shard_list_has(*list, shard))
+        *ARENA_PUSH(arena, list->ids, list->count) = shard;
 }
 
 void shard_list_cover(struct arena *arena, struct shard_list *list, const struct cleave_map *map,

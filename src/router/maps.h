@@ -52,6 +52,8 @@ struct shard_list {
     size_t count;
 };
 
+bool shard_list_has(struct shard_list list, uint32_t shard);
+
 /* Does nothing if the shard is there. */
 void shard_list_add(struct arena *arena, struct shard_list *list, uint32_t shard);
 

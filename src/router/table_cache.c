@@ -7,8 +7,7 @@
 #include "router/catalog/table_row.h"
 
 enum {
-    CACHED_MAX = 4096,
-    REPORTS_MAX = 64
+    CACHED_MAX = 16384 /* a table with five indexes and a stream takes eight */
 };
 
 #define POLL_MIN_US MILLISECOND_US
@@ -226,7 +225,8 @@ void table_note_written(const struct table *table, size_t size)
 
 void table_cache_report_writes(struct work *work)
 {
-    struct change changes[REPORTS_MAX];
+    struct arena *arena = &work->scope->arena;
+    struct change *changes = NULL;
     size_t count = 0;
     struct hash_table *tables = &work->router->tables;
     for (size_t i = 0; i < tables->bucket_count; i++) {
@@ -235,12 +235,10 @@ void table_cache_report_writes(struct work *work)
             uint64_t split_bytes = held->table.settings.split_bytes;
             uint64_t least =
                 split_bytes ? LEAST(split_bytes / 8, REPORTED_SIZE_MIN) : REPORTED_SIZE_MIN;
-            if (held->written < least || count == REPORTS_MAX)
+            if (held->written < least)
                 continue;
             held->written = 0;
-            changes[count++] = catalog_put(
-                work, catalog_key(&work->scope->arena, WRITTEN_KEY_PREFIX, held->table.id),
-                BYTES("{}"), VERSION_ANY);
+            *ARENA_PUSH(arena, changes, count) = table_written_notice(work, held->table.id);
         }
     }
     if (count > 0)

@@ -7,9 +7,6 @@
 #include "router/link.h"
 #include "router/table.h"
 
-/* A row under this, and then a table's id, tells the steward that the table's size has changed. */
-#define WRITTEN_KEY_PREFIX "written/"
-
 /* From the cache, or else as table_cache_load. */
 enum status table_cache_get(struct work *work, bytes_t name, const struct table **out);
 

@@ -39,9 +39,3 @@ void trace_scans(struct work *work, struct trace *trace, struct call *calls, siz
 {
     tasks_together(work->task, count, run_timed, &(struct timing){work, trace, calls});
 }
-
-void cost_absorb(struct work *work, const struct cost *inner)
-{
-    for (size_t i = 0; i < inner->shard_count; i++)
-        cost_add(work, inner->shards[i], i == 0 ? inner->rows_read : 0);
-}

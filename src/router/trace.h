@@ -18,6 +18,3 @@ struct trace {
 
 /* Runs scans together, as calls_run does, and times each. Each call has a scope of its own. */
 void trace_scans(struct work *work, struct trace *trace, struct call *calls, size_t count);
-
-/* Adds the cost of work that was done within this one. */
-void cost_absorb(struct work *work, const struct cost *inner);

@@ -53,9 +53,7 @@ struct work work_try(const struct work *work)
 enum status work_keep(struct work *work, const struct work *inner, enum status status)
 {
     work->scope->error = inner->scope->error;
-    work->cost.rows_read += inner->cost.rows_read;
-    for (size_t i = 0; i < inner->cost.shard_count; i++)
-        cost_add(work, inner->cost.shards[i], 0);
+    cost_absorb(work, &inner->cost);
     return status;
 }
 
@@ -73,6 +71,13 @@ void cost_add(struct work *work, uint32_t shard, size_t rows_read)
             return;
     }
     *ARENA_PUSH(&work->scope->arena, cost->shards, cost->shard_count) = shard;
+}
+
+void cost_absorb(struct work *work, const struct cost *inner)
+{
+    work->cost.rows_read += inner->rows_read;
+    for (size_t i = 0; i < inner->shard_count; i++)
+        cost_add(work, inner->shards[i], 0);
 }
 
 uint64_t work_now_us(const struct work *work)

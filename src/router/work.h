@@ -53,6 +53,9 @@ void work_discard(struct work *inner);
 
 void cost_add(struct work *work, uint32_t shard, size_t rows_read);
 
+/* Adds the cost of work that was done within this one. */
+void cost_absorb(struct work *work, const struct cost *inner);
+
 uint64_t work_now_us(const struct work *work);
 uint64_t work_wall_us(const struct work *work);
 

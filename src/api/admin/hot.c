@@ -57,7 +57,7 @@ enum status admin_hot(struct api_call *call)
     TRY(tables_read_all(call->work, &tables, &count));
     for (size_t i = 0; i < count; i++) {
         if (tables[i].state == TABLE_ACTIVE &&
-            grant_covers(call->work->grant, user_table_name(&tables[i])))
+            grant_covers(call->work->grant, table_user_name(&tables[i])))
             tables[shown++] = tables[i];
     }
     json_put_boolean(call->reply, "cooling", cluster.cooling);

@@ -70,7 +70,7 @@ static enum status remedy(struct work *work, struct cooler *cooler, struct watch
     bytes_t index = index_name_of(load->table);
     if (*done)
         node_log(work->router->node, "table %.*s%s%.*s: %s",
-                 BYTES_ARG(user_table_name(load->table)), index.size ? ", index " : "",
+                 BYTES_ARG(table_user_name(load->table)), index.size ? ", index " : "",
                  BYTES_ARG(index), done);
     return ST_OK;
 }

@@ -73,11 +73,6 @@ bytes_t words_for_shift(struct arena *arena, const struct shift *shift)
                                  end - !bytes_equal(shift->range.end, SHIFT_HASHES_END)));
 }
 
-bytes_t user_table_name(const struct table *table)
-{
-    return table->definition.owner.size ? table->definition.owner : table->definition.name;
-}
-
 bytes_t index_name_of(const struct table *table)
 {
     const struct table_definition *definition = &table->definition;
@@ -91,7 +86,7 @@ bytes_t index_name_of(const struct table *table)
 
 void put_table_name(struct buffer *out, const struct table *table)
 {
-    json_put_string(out, "table", user_table_name(table));
+    json_put_string(out, "table", table_user_name(table));
     if (index_name_of(table).size > 0)
         json_put_string(out, "index", index_name_of(table));
 }

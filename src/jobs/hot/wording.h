@@ -19,8 +19,5 @@ bytes_t words_for_shift(struct arena *arena, const struct shift *shift);
 /* Writes the members that name a table. */
 void put_table_name(struct buffer *out, const struct table *table);
 
-/* The name by which users know the table: for an index, its table's. */
-bytes_t user_table_name(const struct table *table);
-
 /* Empty unless the table holds an index. */
 bytes_t index_name_of(const struct table *table);

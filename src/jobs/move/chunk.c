@@ -318,11 +318,19 @@ enum status chunk_clean(struct work *work, struct table *table)
 {
     TRY(chunk_return(work, table));
     const struct table_move *move = table->move;
-    TRY(table_fence(work, table, move->dirty_shards, move->dirty_count));
-    struct buffer start = {.arena = &work->scope->arena};
+    /* Loaded after the table, so a dirty shard that it lacks has left, and is not yet to join. */
+    struct cluster cluster;
+    struct shard_list dirty = {0};
+    TRY(cluster_load(work, &cluster));
     for (size_t i = 0; i < move->dirty_count; i++) {
+        if (cluster_site(&cluster, move->dirty_shards[i]))
+            shard_list_add(&work->scope->arena, &dirty, move->dirty_shards[i]);
+    }
+    TRY(table_fence(work, table, dirty.ids, dirty.count));
+    struct buffer start = {.arena = &work->scope->arena};
+    for (size_t i = 0; i < dirty.count; i++) {
         struct link *link;
-        TRY(link_find(work, move->dirty_shards[i], &link));
+        TRY(link_find(work, dirty.ids[i], &link));
         buffer_set(&start, move->dirty.start);
         for (bool more = true; more;) {
             struct scope scope = {0};

@@ -32,8 +32,14 @@ enum status chunk_move(struct work *work, struct table *table, const struct clus
                        struct cleave_key_range range, struct chunk_limits limits,
                        struct chunk_result *out);
 
+static inline bool chunk_is_in_transit(const struct table *table)
+{
+    return table->state == TABLE_ACTIVE && table->move && !range_empty(table->move->transit);
+}
+
 /* Returns any rows in transit to their sources. */
 enum status chunk_return(struct work *work, struct table *table);
 
-/* The same, and then deletes whatever the dirty shards hold and do not own. */
+/* The same, and then deletes whatever the dirty shards hold and do not own. It passes over any
+ * that has been forgotten. */
 enum status chunk_clean(struct work *work, struct table *table);

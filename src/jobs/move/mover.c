@@ -4,7 +4,6 @@
 #include "jobs/move/planner.h"
 #include "router/maps.h"
 #include "router/plan.h"
-#include "router/table_cache.h"
 
 /* How long rows should be in transit, and how long one table has the mover. */
 #define TRANSIT_US (35 * MILLISECOND_US)
@@ -36,8 +35,7 @@ static enum status finish(struct work *work, struct table *table, const struct c
     struct change changes[] = {
         table_change(work, table),
         cluster_check(cluster),
-        catalog_put(work, catalog_key(&work->scope->arena, WRITTEN_KEY_PREFIX, table->id),
-                    BYTES("{}"), VERSION_ANY),
+        table_written_notice(work, table->id),
     };
     TRY(catalog_commit(work, changes, moved ? 3 : 2));
     /* Routers that still have a transit in their maps then need no catalog to learn better. */
@@ -122,8 +120,7 @@ static void return_transit(struct work *work, bytes_t name)
     const char *error = work->scope->error;
     struct table table;
     work_renew(work);
-    if (table_read(work, name, &table) == ST_OK && table.state == TABLE_ACTIVE && table.move &&
-        !range_empty(table.move->transit))
+    if (table_read(work, name, &table) == ST_OK && chunk_is_in_transit(&table))
         (void)chunk_return(work, &table);
     work->scope->error = error;
 }

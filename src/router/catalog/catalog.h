@@ -17,7 +17,7 @@
 #define CATALOG_CLUSTER_KEY BYTES("cluster")
 
 /* Every other table's id is below this. */
-#define CATALOG_TABLE_BASE (UINT64_C(1) << 62)
+#define CATALOG_TABLE_BASE SHARD_CATALOG_TABLES
 
 /* Adopts the pointer if it is newer than the router's. */
 void catalog_point(struct router *router, const struct catalog_pointer *pointer);

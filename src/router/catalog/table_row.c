@@ -51,12 +51,23 @@ enum status table_publish(struct work *work, struct table *table, const struct c
     return catalog_commit(work, changes, cluster ? 2 : 1);
 }
 
+struct change table_written_notice(struct work *work, uint64_t table_id)
+{
+    return catalog_put(work, catalog_key(&work->scope->arena, WRITTEN_KEY_PREFIX, table_id),
+                       BYTES("{}"), VERSION_ANY);
+}
+
+struct shard_call table_fence_op(struct arena *arena, const struct table *table)
+{
+    return (struct shard_call){.kind = SHARD_FENCE,
+                               .stamp = table_stamp(table),
+                               .fence_payload = table_encode(arena, table)};
+}
+
 enum status table_fence(struct work *work, const struct table *table, const uint32_t *shards,
                         size_t count)
 {
-    struct shard_call op = {.kind = SHARD_FENCE,
-                            .stamp = table_stamp(table),
-                            .fence_payload = table_encode(&work->scope->arena, table)};
+    struct shard_call op = table_fence_op(&work->scope->arena, table);
     return calls_run_on(work, shards, count, &op, NULL);
 }
 

@@ -7,6 +7,9 @@
 #define TABLE_KEY_PREFIX "table/"
 #define TABLE_COUNTER_KEY BYTES("last table id")
 
+/* A row under this, and then a table's id, tells the surveyor that the table's size has changed. */
+#define WRITTEN_KEY_PREFIX "written/"
+
 /* Starts the names of Cleave's own tables. It sorts before any that DynamoDB allows. */
 #define HIDDEN_NAME_PREFIX "#"
 
@@ -35,6 +38,10 @@ struct change table_change(struct work *work, struct table *table);
 
 /* Commits table_change. With `cluster`, only if that is still as it was loaded. */
 enum status table_publish(struct work *work, struct table *table, const struct cluster *cluster);
+
+struct change table_written_notice(struct work *work, uint64_t table_id);
+
+struct shard_call table_fence_op(struct arena *arena, const struct table *table);
 
 /* Raises the shards' fences to the table's version. */
 enum status table_fence(struct work *work, const struct table *table, const uint32_t *shards,

@@ -2,7 +2,6 @@
 
 #include "router/companions.h"
 #include "router/plan.h"
-#include "router/table_cache.h"
 
 struct storing {
     struct work *work;
@@ -157,8 +156,7 @@ enum status table_store(struct work *work, struct table *table,
     }
     /* Has its ranges looked at again. */
     if (before && !same_tags(before, &table->definition))
-        add(&storing, catalog_put(work, catalog_key(arena, WRITTEN_KEY_PREFIX, table->id),
-                                  BYTES("{}"), VERSION_ANY));
+        add(&storing, table_written_notice(work, table->id));
     if (before || table_is_hidden(table) || table->definition.stream.view != STREAM_NONE ||
         table->definition.expiry_attribute.size > 0)
         add(&storing, cluster_attention(work));

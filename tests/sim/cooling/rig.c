@@ -6,6 +6,7 @@
 #include "router/plan.h"
 #include "router/tables.h"
 #include "world/network.h"
+#include "world/observer.h"
 #include "world/place.h"
 
 #define NAME BYTES("subject")
@@ -279,14 +280,7 @@ void rig_open(size_t shards, size_t routers, size_t key_parts, const char *tags)
     rig.shard_count = shards;
     run.key_parts = key_parts;
     places_open(shards, 0);
-    struct site *sites = ARENA_NEW(&rig.work->scope->arena, struct site, shards);
-    for (size_t i = 0; i < shards; i++) {
-        sites[i] = places.list[i].site;
-        sites[i].id = (uint32_t)i + 1;
-        sites[i].state = SITE_ACTIVE;
-    }
-    MUST(rig.work->scope, cluster_found(rig.work, sites, shards));
-    MUST(rig.work->scope, router_join(rig.work, sites));
+    observer_found_cluster(rig.work, shards);
     create_table(tags);
     /* Their seconds then begin at different moments. */
     for (size_t i = 0; i < routers; i++) {

@@ -5,9 +5,6 @@
 #include "router/heat/heat.h"
 #include "world/process.h"
 
-#define EXPECT(condition) \
-    ((condition) ? (void)0 : violation("%s:%d: %s", __FILE__, __LINE__, #condition))
-
 #define RANGES "cleave:partitioning=range"
 
 /* One use of the table. The sort key is ignored if the table has none. */

@@ -1,5 +1,6 @@
 #include "workloads/operator.h"
 
+#include "jobs/forget.h"
 #include "jobs/membership.h"
 #include "router/companions.h"
 #include "router/heat/salting.h"
@@ -38,6 +39,27 @@ static enum status drain_shard(struct work *work)
     const char *name = (one_in(3) ? places.catalog : place_any_member())->site.name;
     TRACE("%s: drain %s", process_name(work), name);
     return cluster_alter(work, without, (void *)name);
+}
+
+/* Only the newest shard is likely to own nothing. If it does leave, it is wiped. */
+static enum status forget_newest_shard(struct work *work)
+{
+    struct cluster cluster;
+    if (world.climate.fair)
+        return ST_OK;
+    TRY(cluster_load(work, &cluster));
+    const struct site *site = &cluster.sites[cluster.site_count - 1];
+    TRACE("%s: forget %s", process_name(work), site->name);
+    place_of(site)->forsaken = true;
+    return forget_shard(work, bytes_of(site->name));
+}
+
+static enum status add_and_forget_shard(struct work *work)
+{
+    TRY(add_shard(work));
+    task_sleep(work->task, roll(16 * world.climate.latency_us));
+    work_renew(work);
+    return forget_newest_shard(work);
 }
 
 static enum status reverted(struct work *work, struct cluster *cluster, void *context)
@@ -177,9 +199,10 @@ static enum status salt_outbox(struct work *work)
 void operator_step(struct work *work)
 {
     static enum status (*const actions[])(struct work *) = {
-        add_shard,   add_shard,    add_shard,   drain_shard,      drain_shard,
-        drain_shard, cancel_moves, pace_moves,  salt_or_unsalt,   salt_or_unsalt,
-        repartition, repartition,  repartition, create_or_delete, create_or_delete,
+        add_shard,      add_shard,        add_shard,        drain_shard,
+        drain_shard,    drain_shard,      cancel_moves,     pace_moves,
+        salt_or_unsalt, salt_or_unsalt,   repartition,      repartition,
+        repartition,    create_or_delete, create_or_delete, add_and_forget_shard,
     };
     static enum status (*const focused[])(struct work *) = {[FOCUS_REDEFINITIONS] = redefine,
                                                             [FOCUS_TAKEOVERS] = repartition,

@@ -139,13 +139,15 @@ static void retire(struct place *place, struct scope *scope)
     TRACE("%s has left the cluster", place->site.name);
     if (place == places.catalog)
         violation("%s was removed while it held the catalog", place->site.name);
-    for (uint64_t id = 1; id <= places.last_table_id; id++) {
+    bool forsaken = place->forsaken;
+    place->forsaken = false;
+    for (uint64_t id = 1; id <= places.last_table_id && !forsaken; id++) {
         if (place_rows(place, scope, id).count > 0)
             violation("%s was removed with rows of table %" PRIu64, place->site.name, id);
     }
     if (place->recovery.slot)
         recover(&place->recovery);
-    if (world.climate.fair || one_in(2))
+    if (!forsaken && (world.climate.fair || one_in(2)))
         return;
     place->scrapped = one_in(2);
     place->data = empty_shard();

@@ -17,6 +17,7 @@ struct place {
     struct shard *serving; /* its data, or what is there by mistake */
     uint64_t generation;   /* grows when its connections are cut */
     bool member;           /* in the list of shards that was last committed */
+    bool forsaken;         /* somebody has asked to forget it, so it may leave with strays */
     bool scrapped;         /* it was removed from the cluster, and switched off for good */
     struct timer recovery;
 };

@@ -83,6 +83,9 @@ void world_log(const char *line);
 /* Names the seed, and ends the program. */
 _Noreturn void violation(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+#define EXPECT(condition) \
+    ((condition) ? (void)0 : violation("%s:%d: %s", __FILE__, __LINE__, #condition))
+
 /* For the simulator's own calls, which meet no fault. */
 #define MUST(scope, expression) \
     ((expression) == ST_OK ? (void)0 : violation("%s: %s", #expression, (scope)->error))

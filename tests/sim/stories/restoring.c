@@ -1,6 +1,7 @@
 /* A restore into the cluster that was backed up brings back its hidden tables' names. Work that was
- * meant for the old tables must leave the new ones alone. No jobs run, so each turn is the test's.
+ * meant for the old tables must leave the new ones alone, and so must work that races the restore.
  */
+#include "jobs/membership.h"
 #include "jobs/upkeep/chores.h"
 #include "jobs/upkeep/retire.h"
 #include "router/backup/block.h"
@@ -10,11 +11,7 @@
 #include "router/stream/streams.h"
 #include "router/tables.h"
 #include "router/walk.h"
-#include "world/observer.h"
-#include "world/place.h"
-
-#define NAME BYTES("subject")
-#define KEY ((struct key_schema){{{BYTES("k"), VALUE_S}}, 1, 1})
+#include "stories.h"
 
 enum {
     ITEMS = BATCH_ROWS_MAX + 10
@@ -48,7 +45,7 @@ static struct copy back_up(struct work *work)
     return copy;
 }
 
-static void delete_and_restore(struct work *work, struct copy copy)
+static uint64_t delete_and_stage(struct work *work, struct copy copy)
 {
     const struct table *deleted;
     uint64_t id;
@@ -60,29 +57,24 @@ static void delete_and_restore(struct work *work, struct copy copy)
         MUST(work->scope, restore_table(work, id, i, record));
         MUST(work->scope, restore_rows(work, id, i, copy.blocks[i]));
     }
-    MUST(work->scope, restore_finish(work, id, copy.count));
+    return id;
+}
+
+static void delete_and_restore(struct work *work, struct copy copy)
+{
+    MUST(work->scope, restore_finish(work, delete_and_stage(work, copy), copy.count));
 }
 
 static const struct table *create(struct work *work, struct stream_setting stream)
 {
-    const struct table *table;
-    places_open(1, 0);
-    observer_found_cluster(work, 1);
-    struct table_definition definition = {NAME, KEY, .stream = stream};
-    MUST(work->scope, tables_create(work, &definition, &table));
-    MUST(work->scope, tables_find(work, NAME, &table));
-    return table;
+    story_open(work, 1);
+    return story_create(work, (struct table_definition){NAME, KEY, .stream = stream});
 }
 
 static void fill(struct work *work, const struct table *table)
 {
-    struct arena *arena = &work->scope->arena;
     for (int i = 0; i < ITEMS; i++) {
-        struct value key = {VALUE_S, bytes_of(arena_printf(arena, "%d", i))};
-        struct buffer attributes = {.arena = arena};
-        value_append_entry(&attributes, BYTES("k"), key);
-        struct write write = {WRITE_PUT, key_encode(arena, &key, 1),
-                              .item = item_of(buffer_bytes(&attributes))};
+        struct write write = story_put(work, i);
         MUST(work->scope, items_write_batch(work, table, &write, 1));
     }
 }
@@ -150,10 +142,64 @@ static void a_restored_stream_outlives_the_old_one(struct work *work)
         violation("the restored stream was discarded");
 }
 
-int main(void)
+static struct race {
+    struct work *observer;
+    uint64_t restore_id;
+    uint64_t delay_us;
+    bool rival_ended;
+    bool rival_first;
+    enum status status;
+} race;
+
+static void create_rival(struct task *task, void *argument)
 {
-    observer_run(1, false, a_restored_backfill_starts_afresh);
-    observer_run(1, false, a_restored_stream_outlives_the_old_one);
-    world_free_loops();
-    return 0;
+    (void)argument;
+    struct work work = *race.observer;
+    work.task = task;
+    task_sleep(task, race.delay_us);
+    race.rival_first = table_read(&work, NAME, &(struct table){0}) == ST_NOT_FOUND;
+    story_create(&work, (struct table_definition){.name = BYTES("rival"), .key = KEY});
+    race.rival_ended = true;
 }
+
+static void finish_restore(struct work *work)
+{
+    race.status = restore_finish(work, race.restore_id, 1);
+}
+
+static void a_table_created_at_any_step_stops_the_restore(struct work *work)
+{
+    create(work, (struct stream_setting){0});
+    struct copy copy = back_up(work);
+    struct process *router = story_router(work);
+    uint64_t latency_us = world.climate.latency_us;
+    for (uint64_t delay_us = 0; delay_us < 12 * latency_us; delay_us += latency_us / 4) {
+        race = (struct race){work, delete_and_stage(work, copy), .delay_us = delay_us};
+        task_start(world.loop, create_rival, NULL);
+        process_visit(work->task, router, finish_restore);
+        while (!race.rival_ended)
+            task_sleep(work->task, MILLISECOND_US);
+        EXPECT(race.status == (race.rival_first ? ST_IN_USE : ST_OK));
+        const struct table *rival;
+        MUST(work->scope, tables_delete(work, BYTES("rival"), NULL, NULL, &rival));
+        if (race.rival_first)
+            story_create(work, (struct table_definition){NAME, .key = KEY});
+    }
+    EXPECT(!race.rival_first);
+}
+
+/* The listing that found every table settled may have missed one that changed its name. */
+static void a_restore_makes_the_steward_look_again(struct work *work)
+{
+    create(work, (struct stream_setting){0});
+    uint64_t id = delete_and_stage(work, back_up(work));
+    MUST(work->scope, membership_add(work, places.list[1].site));
+    struct cluster listed;
+    MUST(work->scope, cluster_load(work, &listed));
+    MUST(work->scope, restore_finish(work, id, 1));
+    EXPECT(membership_settle(work, &listed) == ST_CONFLICT);
+}
+
+story *const restoring_stories[] = {
+    a_restored_backfill_starts_afresh, a_restored_stream_outlives_the_old_one,
+    a_table_created_at_any_step_stops_the_restore, a_restore_makes_the_steward_look_again, NULL};

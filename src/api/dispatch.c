@@ -2,7 +2,6 @@
 
 #include "api/admin/admin.h"
 #include "api/dynamodb/operations.h"
-#include "api/dynamodb/read/operations.h"
 #include "api/error.h"
 #include "router/tables.h"
 
@@ -16,8 +15,8 @@ static const struct service {
     const char *prefix;
     const struct operation *operations;
 } services[] = {
-    {DYNAMODB_TARGET_PREFIX, item_operations},  {DYNAMODB_TARGET_PREFIX, query_operations},
-    {DYNAMODB_TARGET_PREFIX, table_operations}, {STREAMS_TARGET_PREFIX, stream_operations},
+    {DYNAMODB_TARGET_PREFIX, dynamodb_operations},
+    {STREAMS_TARGET_PREFIX, stream_operations},
     {ADMIN_TARGET_PREFIX, admin_operations},
 };
 

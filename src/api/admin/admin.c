@@ -1,7 +1,6 @@
 #include "api/admin/admin.h"
 
 #include "api/admin/backup.h"
-#include "api/console/operations.h"
 
 const struct operation admin_operations[] = {
     {"Status", admin_status, RIGHT_CLUSTER},
@@ -28,6 +27,6 @@ const struct operation admin_operations[] = {
     {"Salt", admin_salt, RIGHT_ADMIN},
     {"Unsalt", admin_unsalt, RIGHT_ADMIN},
     {"Overview", admin_status, RIGHT_READ},
-    {"DescribeMap", console_describe_map, RIGHT_READ},
+    {"DescribeMap", admin_describe_map, RIGHT_READ},
     {0},
 };

@@ -1,4 +1,4 @@
-/* admin.h - the operations behind the `cleave` commands, sent as `X-Amz-Target: Cleave_1.NAME`. */
+/* admin.h - the operations behind the commands and the console: `X-Amz-Target: Cleave_1.NAME`. */
 #pragma once
 
 #include "api/operation.h"
@@ -10,6 +10,7 @@ extern const struct operation admin_operations[];
 
 enum status admin_status(struct api_call *call);
 enum status admin_locate(struct api_call *call);
+enum status admin_describe_map(struct api_call *call);
 enum status admin_check_rows(struct api_call *call);
 enum status admin_add_shard(struct api_call *call);
 enum status admin_drain_shard(struct api_call *call);

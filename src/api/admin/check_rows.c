@@ -2,6 +2,7 @@
 #include "api/admin/admin.h"
 #include "api/admin/arguments.h"
 #include "api/admin/check_index.h"
+#include "api/dynamodb/request/keys.h"
 #include "base/size.h"
 #include "item/value_json.h"
 #include "router/companions.h"
@@ -31,17 +32,6 @@ static bool is_accounted_for(const struct table *table, uint32_t shard, bytes_t 
     return false;
 }
 
-static bytes_t key_of(struct arena *arena, const struct key_schema *key, struct item item)
-{
-    struct value values[KEY_ATTRIBUTES_MAX];
-    for (size_t i = 0; i < key->count; i++) {
-        values[i] = value_find(item.attributes, key->attributes[i].name);
-        if (values[i].type != key->attributes[i].type)
-            return BYTES("");
-    }
-    return key_encode(arena, values, key->count);
-}
-
 static bool is_index(const struct table *table)
 {
     return bytes_has_prefix(table->definition.name, BYTES(INDEX_NAME_PREFIX));
@@ -49,16 +39,17 @@ static bool is_index(const struct table *table)
 
 static bool is_sound(struct scope *scope, const struct table *table, const struct row *row)
 {
-    struct arena *arena = &scope->arena;
     struct item item;
     if (row_is(row->value, ROW_RECORD))
         return table_is_hidden(table) && !is_index(table);
     if (item_from_row(scope, row->value, &item) != ST_OK || !item_well_formed(item))
         return false;
-    bytes_t key = key_of(arena, &table->definition.key, item);
-    if (is_index(table))
-        key = key_join(arena, key, key_of(arena, &table->definition.owner_key, item));
-    return bytes_equal(key, row->key);
+    bytes_t key, owner_key = BYTES("");
+    if (key_from_item(scope, &table->definition.key, item.attributes, &key) != ST_OK ||
+        (is_index(table) &&
+         key_from_item(scope, &table->definition.owner_key, item.attributes, &owner_key) != ST_OK))
+        return false;
+    return bytes_equal(key_join(&scope->arena, key, owner_key), row->key);
 }
 
 /* Leaves the sound rows that the shard owns at the start of the page. */

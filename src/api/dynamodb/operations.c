@@ -2,22 +2,26 @@
 
 #include "api/dynamodb/account.h"
 #include "api/dynamodb/items/items.h"
+#include "api/dynamodb/partiql/partiql.h"
+#include "api/dynamodb/read/read.h"
 #include "api/dynamodb/streams/streams.h"
 #include "api/dynamodb/tables/tables.h"
 
-const struct operation item_operations[] = {
+const struct operation dynamodb_operations[] = {
     {"GetItem", get_item, RIGHT_READ},
     {"PutItem", put_item, RIGHT_WRITE},
+    {"Query", run_query, RIGHT_READ},
     {"UpdateItem", update_item, RIGHT_WRITE},
     {"DeleteItem", delete_item, RIGHT_WRITE},
     {"BatchGetItem", batch_get_item, RIGHT_READ},
     {"BatchWriteItem", batch_write_item, RIGHT_WRITE},
     {"TransactWriteItems", transact_write_items, RIGHT_WRITE},
     {"TransactGetItems", transact_get_items, RIGHT_READ},
-    {0},
-};
-
-const struct operation table_operations[] = {
+    {"Scan", run_scan, RIGHT_READ},
+    /* The router checks the right to write, if a statement turns out to need it. */
+    {"ExecuteStatement", execute_statement, RIGHT_READ},
+    {"BatchExecuteStatement", batch_execute_statement, RIGHT_READ},
+    {"ExecuteTransaction", execute_transaction, RIGHT_READ},
     {"DescribeTable", describe_table, RIGHT_READ},
     {"CreateTable", create_table, RIGHT_WRITE},
     {"UpdateTable", update_table, RIGHT_WRITE},

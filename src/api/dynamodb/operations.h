@@ -7,8 +7,7 @@
 #define STREAMS_TARGET_PREFIX "DynamoDBStreams_20120810."
 
 /* The commonest come first. Each list ends with a zeroed entry. */
-extern const struct operation item_operations[];
-extern const struct operation table_operations[];
+extern const struct operation dynamodb_operations[];
 extern const struct operation stream_operations[];
 
 /* ST_UNSUPPORTED, saying why, if `target` is an operation that DynamoDB has and Cleave lacks. */

@@ -1,8 +1,9 @@
 /* BatchExecuteStatement: reads or writes of single items, each of which succeeds or fails alone. */
+#include "api/dynamodb/items/batch.h"
 #include "api/dynamodb/items/receipt.h"
 #include "api/dynamodb/items/write_request.h"
+#include "api/dynamodb/partiql/partiql.h"
 #include "api/dynamodb/partiql/statement.h"
-#include "api/dynamodb/read/operations.h"
 #include "item/utf8.h"
 #include "item/value_json.h"
 #include "router/tables.h"
@@ -88,7 +89,7 @@ static enum status check_together(struct scope *scope, const struct batch *batch
             if (other->status == ST_OK && bytes_equal(other->write.key, member->write.key) &&
                 other->statement.source.table->id == member->statement.source.table->id &&
                 is_read(other) == is_read(member))
-                return fail(scope, ST_INVALID, "Provided list of item keys contains duplicates");
+                return fail(scope, ST_INVALID, DUPLICATE_KEYS);
         }
     }
     if (reads > 0 && writes > 0)

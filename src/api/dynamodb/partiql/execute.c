@@ -1,8 +1,8 @@
 /* ExecuteStatement. */
 #include "api/dynamodb/items/receipt.h"
 #include "api/dynamodb/items/write_request.h"
+#include "api/dynamodb/partiql/partiql.h"
 #include "api/dynamodb/partiql/select.h"
-#include "api/dynamodb/read/operations.h"
 #include "item/value_json.h"
 
 static enum status answer_write(struct api_call *call, const struct statement *statement,

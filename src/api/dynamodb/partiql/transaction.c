@@ -1,8 +1,8 @@
 /* ExecuteTransaction. */
 #include "api/dynamodb/items/transaction.h"
 
+#include "api/dynamodb/partiql/partiql.h"
 #include "api/dynamodb/partiql/statement.h"
-#include "api/dynamodb/read/operations.h"
 #include "item/value_json.h"
 
 static enum status prepare(struct api_call *call, struct statement *statement,

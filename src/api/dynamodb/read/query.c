@@ -1,5 +1,5 @@
 #include "api/dynamodb/read/listing.h"
-#include "api/dynamodb/read/operations.h"
+#include "api/dynamodb/read/read.h"
 #include "item/legacy.h"
 
 #define NOT_SUPPORTED "Query key condition not supported"

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "api/dynamodb/read/listing.h"
-#include "api/dynamodb/read/operations.h"
+#include "api/dynamodb/read/read.h"
 
 enum {
     SEGMENTS_MAX = 1000000

@@ -1,6 +1,8 @@
+/* For the console: a table's map, its heat, and where its rows are moving to. */
+#include "api/admin/admin.h"
+
 #include "api/admin/arguments.h"
 #include "api/admin/report.h"
-#include "api/console/operations.h"
 #include "jobs/hot/snapshot.h"
 #include "jobs/hot/wording.h"
 #include "router/catalog/table_row.h"
@@ -126,7 +128,7 @@ static void put_names(struct buffer *out, const struct table *table, const struc
     json_close(out, '}');
 }
 
-enum status console_describe_map(struct api_call *call)
+enum status admin_describe_map(struct api_call *call)
 {
     bytes_t name;
     const struct table *table;

@@ -104,7 +104,7 @@ def test_stalled_uploads_are_bounded_and_then_cut(start_server, encoding):
 def test_large_requests_in_flight_are_bounded_by_their_parsed_size(start_server, tmp_path):
     server = start_server("--data", tmp_path / "data", "--threads", 1, "--max-buffers", "32M")
     server.create_table("dense", "pk:S")
-    # 24 bodies of 256 KB are far below the limit, but each parses into 5 MB.
+    # 24 bodies of 256 KB are far below the limit, but each takes 9 MB to parse.
     put = {"TableName": "dense", "Item": KEY, "Unknown": [0] * 128_000}
     body = gzip.compress(json.dumps(put, separators=",:").encode())
     with ExitStack() as stack:
@@ -115,8 +115,31 @@ def test_large_requests_in_flight_are_bounded_by_their_parsed_size(start_server,
                 each.send("PutItem", body, {"Content-Encoding": "gzip"})
         refused = sum(throttled(each.receive(), "--max-buffers") for each in connections)
     assert 0 < refused < 24
-    assert is_served(server, b'{"Unknown":[' + b"0," * MIB + b"0]}"), "alone, any size may run"
+    assert is_served(server, b'{"Unknown":[' + b"0," * 900_000 + b"0]}"), "alone, it may run"
     until(lambda: Metrics(server).total("buffers_bytes") == 0)
+
+
+def test_a_body_that_would_parse_into_too_much_is_refused_unparsed(start_server):
+    server = start_server("--memory", "--max-buffers", "32M")
+    values = "[" + "0," * MIB + "0]"
+    with server.connect() as connection:
+        error = ApiError(connection.request("ListTables", f'{{"Unknown":{values}}}'.encode()))
+        assert error.status == 413 and "twice --max-buffers" in error.message
+        assert connection.request("ListTables", {"Unknown": '\\"' + values}).status == 200
+
+
+def test_a_compressed_body_is_inflated_only_if_there_is_room(start_server):
+    server = start_server("--memory", "--max-buffers", "32M")
+    packed, headers = gzip.compress(b"{}" + b" " * 4 * MIB), {"Content-Encoding": "gzip"}
+    damaged = packed[:-8] + b"crc!" + packed[-4:]
+    understated = packed[:-4] + bytes(4)
+    with server.connect() as connection, server.connect() as one, server.connect() as two:
+        for stalled in (one, two):
+            stalled.send("ListTables", b" " * (15 * MIB), {"Content-Length": 16 * MIB})
+        until(lambda: Metrics(server).total("buffers_bytes") == 30 * MIB)
+        assert throttled(connection.request("ListTables", damaged, headers), "--max-buffers")
+        error = ApiError(connection.request("ListTables", understated, headers))
+        assert "not valid gzip" in error.message
 
 
 def test_pages_are_charged_before_they_are_read(start_server):

@@ -6,6 +6,7 @@
 #include "api/http/origins.h"
 #include "api/http/scrape.h"
 #include "api/http/workload.h"
+#include "base/size.h"
 #include "router/router.h"
 
 /* Gives the work its key's grant, or refuses the request. */
@@ -35,6 +36,12 @@ static bool decode_body(struct scope *scope, struct http_request *request,
     bytes_t sent = *out = request->sent.body;
     if (!request->content_encoding.data)
         return true;
+    /* Inflating is most of what a refusal would cost, so room is looked for first. */
+    size_t expected = inflate_expected_size(request->content_encoding, sent);
+    if (!service_charge(request->service, &request->charged, sent.size + expected)) {
+        http_throttle(response, request->service, LIMIT_BUFFERS);
+        return false;
+    }
     enum status status = inflate_body(scope, request->content_encoding, sent, out);
     unsigned http_status = status == ST_INVALID ? 413 : status == ST_UNSUPPORTED ? 415 : 0;
     if (status != ST_OK)
@@ -44,17 +51,30 @@ static bool decode_body(struct scope *scope, struct http_request *request,
     return response->status == 0;
 }
 
+static bool make_room_to_parse(struct scope *scope, struct http_request *request, bytes_t body,
+                               struct http_response *response)
+{
+    size_t needed = workload_of_body(request->service, body);
+    if (needed > workload_max(request->service)) {
+        scope_explain(
+            scope,
+            "The request would take %zu MiB to parse, which is more than twice --max-buffers",
+            (size_t)(needed / MIB));
+        http_refuse(response, 413, ST_INVALID, scope->error);
+    } else if (!workload_charge(request, needed)) {
+        http_throttle(response, request->service, LIMIT_BUFFERS);
+    }
+    return response->status == 0;
+}
+
 static void answer_api(struct work *work, struct http_request *request,
                        struct http_response *response)
 {
     struct api_request call = {.target = request->target, .host = request->host};
     if (!admit(work, request, false, response) ||
-        !decode_body(work->scope, request, response, &call.body))
+        !decode_body(work->scope, request, response, &call.body) ||
+        !make_room_to_parse(work->scope, request, call.body, response))
         return;
-    if (!workload_charge(request, call.body)) {
-        http_throttle(response, request->service, LIMIT_BUFFERS);
-        return;
-    }
     struct api_outcome outcome = api_dispatch(work, &call, &response->body);
     response->status = outcome.http_status;
     response->content_type = outcome.binary ? "application/octet-stream" : HTTP_API_CONTENT_TYPE;

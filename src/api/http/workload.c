@@ -4,6 +4,7 @@
 
 enum {
     COPIES = 3, /* the parsed strings, the items, and the rows made of them */
+    VALUE_COST = sizeof(struct json) + 24, /* in the tree, and in the parser while it runs */
     STRIDE = 128,
     ROW_SIZE_GUESS = 64, /* rows that a filter drops are held too */
     SMOOTHING = 32       /* about how many requests a forecast remembers */
@@ -15,7 +16,7 @@ static bool precedes_value(char c)
 }
 
 /* Too many, if strings have these characters. Fixed strides let the compiler use vectors. */
-static size_t count_values(bytes_t text)
+static size_t guess_values(bytes_t text)
 {
     size_t count = 0;
     for (; text.size >= STRIDE; text = bytes_skip(text, STRIDE)) {
@@ -25,6 +26,29 @@ static size_t count_values(bytes_t text)
         count += in_stride;
     }
     return count + text.size;
+}
+
+static size_t count_values(bytes_t text)
+{
+    size_t count = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < text.size; i++) {
+        char c = text.data[i];
+        in_string ^= c == '"';
+        count += !in_string && precedes_value(c);
+        i += c == '\\';
+    }
+    return count;
+}
+
+size_t workload_of_body(const struct http_service *service, bytes_t body)
+{
+    if (body.size <= HTTP_SMALL_SIZE)
+        return 0;
+    size_t values = guess_values(body);
+    if (values * VALUE_COST > service->buffers_max / 2)
+        values = count_values(body);
+    return COPIES * body.size + values * VALUE_COST;
 }
 
 static size_t forecast_size(const struct forecasts *forecasts, bytes_t target)
@@ -59,16 +83,17 @@ void workload_learn(struct forecasts *forecasts, const struct http_response *res
 }
 
 /* Work may take the buffers half as far again as their limit. Otherwise bodies that are arriving
- * could leave no room to act on any. Nor is one request charged more, or it could never run. */
-bool workload_charge(struct http_request *request, bytes_t body)
+ * could leave no room to act on any. One request is charged at most the limit: it can then run, but
+ * not beside another like it. */
+bool workload_charge(struct http_request *request, size_t of_body)
 {
-    size_t needed = forecast_size(request->forecasts, request->target);
-    if (body.size > HTTP_SMALL_SIZE)
-        needed += COPIES * body.size + count_values(body) * sizeof(struct json);
-    if (needed == 0)
-        return true;
     struct http_service *service = request->service;
     size_t margin = service->buffers_max / 2;
-    service_charge(service, &request->charged, request->charged + LEAST(needed, margin));
+    size_t forecast = forecast_size(request->forecasts, request->target);
+    size_t needed = of_body + LEAST(forecast, margin);
+    if (needed == 0)
+        return true;
+    service_charge(service, &request->charged,
+                   LEAST(request->charged + needed, service->buffers_max));
     return service->buffers <= service->buffers_max + margin;
 }

@@ -20,7 +20,16 @@ struct forecasts {
     size_t count;
 };
 
-/* Charges the service's buffers for parsing `body` and acting on it. False if there is no room. */
-bool workload_charge(struct http_request *request, bytes_t body);
+/* An estimate of what parsing `body` and acting on it takes; 0 if it is small. */
+size_t workload_of_body(const struct http_service *service, bytes_t body);
+
+/* No body may take more. */
+static inline size_t workload_max(const struct http_service *service)
+{
+    return 2 * service->buffers_max;
+}
+
+/* Charges the service's buffers for that and for the forecast. False if there is no room. */
+bool workload_charge(struct http_request *request, size_t of_body);
 
 void workload_learn(struct forecasts *forecasts, const struct http_response *response);

@@ -23,6 +23,7 @@
 enum {
     PARTIQL_LENGTH_MAX = 8192, /* UTF-16 code units */
     PARTIQL_NESTING_MAX = 256,
+    PARTIQL_ORDER_COLUMNS_MAX = 16, /* a sort holds a copy of each, and each may be large */
     PARTIQL_ALTERNATIVES_MAX = 4096
 };
 

@@ -99,12 +99,18 @@ def test_insert_update_and_delete(plain):
         ("EXISTS(SELECT * FROM $T WHERE pk = 'a' AND sk = 1 AND n = 1)", "ExecuteTransaction"),
         ("SELECT * FROM $T LIMIT 1", "DynamoDB does not support LIMIT"),
         ("SELECT * FROM $T ORDER BY sk", "DynamoDB does not support ORDER BY"),
+        ("SELECT * FROM $T ORDER BY " + "a," * 16 + "a", "17 paths, but the limit is 16"),
         ("EXPLAIN SELECT * FROM $T", "DynamoDB does not support EXPLAIN"),
     ],
 )
 def test_refusals(plain, text, message):
     with refusal(INVALID, message):
         plain.run(text)
+
+
+def test_a_message_shows_only_the_start_of_a_long_name(plain):
+    with refusal(INVALID, "under root." + "x" * 255 + "[0][0]"):
+        plain.run("INSERT INTO $T VALUE {'a': {?: [[1e999]]}}", Parameters=[S("x" * 60000)])
 
 
 def test_limit_counts_items_read_and_limit_in_the_statement_counts_items_returned(readings):

@@ -4,20 +4,35 @@
 
 #include "item/value_json.h"
 
+enum {
+    SHOWN_NAME_SIZE_MAX = 255
+};
+
 /* Where a part lies in an attribute's value, for messages. NULL is the value itself. */
 struct trail {
     const struct trail *outer;
     struct step step;
 };
 
+static void append_trail(struct buffer *out, const struct trail *trail)
+{
+    if (!trail) {
+        buffer_append(out, BYTES("root"));
+        return;
+    }
+    append_trail(out, trail->outer);
+    bytes_t name = trail->step.name;
+    if (step_is_index(trail->step))
+        buffer_printf(out, "[%zu]", trail->step.index);
+    else
+        buffer_printf(out, ".%.*s", (int)LEAST(name.size, SHOWN_NAME_SIZE_MAX), name.data);
+}
+
 static const char *describe(struct arena *arena, const struct trail *trail)
 {
-    if (!trail)
-        return "root";
-    const char *outer = describe(arena, trail->outer);
-    if (step_is_index(trail->step))
-        return arena_printf(arena, "%s[%zu]", outer, trail->step.index);
-    return arena_printf(arena, "%s.%.*s", outer, BYTES_ARG(trail->step.name));
+    struct buffer text = {.arena = arena};
+    append_trail(&text, trail);
+    return buffer_text(&text);
 }
 
 static enum status refuse_part(const struct reader *reader, const struct term *term,

@@ -24,7 +24,7 @@ struct region {
 };
 
 struct planner {
-    struct arena *arena;
+    struct arena scratch; /* a short condition can try megabytes of boxes */
     const bytes_t *names;
     size_t count;
     size_t tried;
@@ -40,7 +40,7 @@ static struct box *new_box(struct planner *planner)
 {
     planner->tried++;
     struct box *box =
-        arena_zalloc(planner->arena, sizeof *box + planner->count * sizeof *box->spans);
+        arena_zalloc(&planner->scratch, sizeof *box + planner->count * sizeof *box->spans);
     box->count = planner->count;
     return box;
 }
@@ -161,7 +161,7 @@ static size_t list_boxes(struct planner *planner, const struct region *region, s
     size_t count = 0, kept = 0;
     for (struct box *box = region->everything ? new_box(planner) : region->first; box;
          box = box->next)
-        *ARENA_PUSH(planner->arena, boxes, count) = box;
+        *ARENA_PUSH(&planner->scratch, boxes, count) = box;
     if (count > 1)
         qsort(boxes, count, sizeof *boxes, box_order);
     for (size_t i = 0; i < count; i++) {
@@ -172,13 +172,14 @@ static size_t list_boxes(struct planner *planner, const struct region *region, s
     return kept;
 }
 
-static struct partiql_plan describe(const struct planner *planner, struct box **boxes, size_t count)
+static struct partiql_plan describe(struct arena *arena, const struct planner *planner,
+                                    struct box **boxes, size_t count)
 {
-    struct partiql_alternative *list = ARENA_NEW(planner->arena, struct partiql_alternative, count);
+    struct partiql_alternative *list = ARENA_NEW(arena, struct partiql_alternative, count);
     size_t fixed = planner->count;
     for (size_t i = 0; i < count; i++) {
         struct key_term *terms =
-            arena_alloc(planner->arena, planner->count * SPAN_TERMS_MAX * sizeof *terms);
+            arena_alloc(arena, planner->count * SPAN_TERMS_MAX * sizeof *terms);
         list[i].terms = terms;
         for (size_t j = 0; j < planner->count; j++) {
             const struct span *span = &boxes[i]->spans[j];
@@ -189,21 +190,34 @@ static struct partiql_plan describe(const struct planner *planner, struct box **
     return (struct partiql_plan){list, count, fixed, planner->filtered};
 }
 
+/* False if there would be too many alternatives. */
+static bool attempt(struct arena *arena, struct planner *planner, const struct condition *where,
+                    struct partiql_plan *out)
+{
+    struct region region = {.everything = true};
+    if (where)
+        region_of(planner, where->root, &region);
+    if (gave_up(planner))
+        return false;
+    struct box **boxes;
+    size_t count = list_boxes(planner, &region, &boxes);
+    if (count > PARTIQL_ALTERNATIVES_MAX)
+        return false;
+    *out = describe(arena, planner, boxes, count);
+    return true;
+}
+
 struct partiql_plan partiql_plan(struct arena *arena, const struct condition *where,
                                  const struct partiql_key *key)
 {
     /* With no attribute left there is at most one box, so this ends. */
     for (size_t considered = key->count;; considered--) {
-        struct planner planner = {.arena = arena, .names = key->names, .count = considered};
-        struct region region = {.everything = true};
-        if (where)
-            region_of(&planner, where->root, &region);
-        if (gave_up(&planner))
-            continue;
-        struct box **boxes;
-        size_t count = list_boxes(&planner, &region, &boxes);
-        if (count <= PARTIQL_ALTERNATIVES_MAX)
-            return describe(&planner, boxes, count);
+        struct planner planner = {.names = key->names, .count = considered};
+        struct partiql_plan plan;
+        bool done = attempt(arena, &planner, where, &plan);
+        arena_free(&planner.scratch);
+        if (done)
+            return plan;
     }
 }
 

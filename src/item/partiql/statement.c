@@ -305,6 +305,9 @@ static enum status translate(const struct draft *draft)
         TRY(translate_changes(draft));
     if (draft->where)
         TRY(translate_where(reader, draft->where, out));
+    if (draft->order.count > PARTIQL_ORDER_COLUMNS_MAX)
+        return fail(reader->scope, ST_INVALID, "ORDER BY names %zu paths, but the limit is %d",
+                    draft->order.count, PARTIQL_ORDER_COLUMNS_MAX);
     TRY(translate_columns(reader, draft->order, &out->order, &out->order_count));
     return draft->limit ? translate_limit(reader, draft->limit, &out->limit) : ST_OK;
 }

@@ -187,11 +187,31 @@ static void conditions_and_plans_agree_with_a_model(UNUSED_STATE)
     }
 }
 
+static size_t count_blocks(const struct arena *arena)
+{
+    size_t count = 0;
+    /* Each block starts with a pointer to the next. */
+    for (void *block = arena->blocks; block; block = *(void **)block)
+        count++;
+    return count;
+}
+
+static void boxes_that_were_tried_are_not_kept(UNUSED_STATE)
+{
+    const char *text = text_of("WHERE p IN [%s] AND p IN [%s]", numbered("%zu", ",", 100),
+                               numbered("-%zu", ",", 100));
+    struct arena arena = {0};
+    assert_int_equal(partiql_plan(&arena, statement_of(text).where, &key).count, 1);
+    assert_in_range(count_blocks(&arena), 1, 2);
+    arena_free(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCOPED(plans),
         SCOPED(too_many_alternatives_widen_the_plan),
+        SCOPED(boxes_that_were_tried_are_not_kept),
         SCOPED(writes_name_one_key),
         SCOPED(extensions_are_named),
         SCOPED(conditions_and_plans_agree_with_a_model),

@@ -75,6 +75,11 @@ def test_a_message_stays_short_however_much_is_wrong(connection):
     assert status == 400 and len(message) < 100_000
 
 
+@pytest.mark.parametrize("change", [{"paused": "true"}, {"throttle": -1}, {"throttle": "5"}])
+def test_a_mistaken_control_of_moves_is_not_taken_as_full_speed(connection, change):
+    assert connection.request("Cleave_1.ControlMoves", change).status == 400
+
+
 def test_unknown_operations(connection):
     for target, text in (
         (None, "no X-Amz-Target"),

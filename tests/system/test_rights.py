@@ -156,6 +156,7 @@ def test_lists_show_only_the_keys_tables(keyed):
     overview = Signer(keyed, "app-writer").call("Cleave_1.Overview")
     assert list(overview["tables"]) == own
     assert not any("location" in shard for shard in overview["shards"])
+    assert all("id" in shard for shard in overview["shards"]), "the console colours by it"
     assert list(Signer(keyed, "app-admin").call("Cleave_1.ListMoves")["tables"]) == own[:2]
 
 

@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from harness import S, refusal, table_request
+from harness import S, index_request, refusal, table_request
 
 INVALID = "ValidationException"
 NOT_FOUND = "ResourceNotFoundException"
@@ -203,3 +203,13 @@ def test_features_of_the_cloud_are_off_and_stay_off(server, make_table):
         server.call("GetResourcePolicy", ResourceArn=describe(server, table)["TableArn"])
     assert client.describe_endpoints()["Endpoints"][0]["Address"] == f"{server.host}:{server.port}"
     assert client.describe_limits()["TableMaxWriteCapacityUnits"] > 0
+
+
+def test_insights_are_described_only_for_an_index_that_exists(server, make_table):
+    indexes = [index_request("by-day", "day")]
+    table = make_table("pk:S", indexed=["day:N"], GlobalSecondaryIndexes=indexes)
+    asked = {"TableName": table, "IndexName": "by-day"}
+    described = server.call("DescribeContributorInsights", **asked)
+    assert described == {**asked, "ContributorInsightsStatus": "DISABLED"}
+    with refusal("ResourceNotFoundException", "Index: absent not found"):
+        server.call("DescribeContributorInsights", TableName=table, IndexName="absent")

@@ -2,6 +2,7 @@
 #include "api/admin/admin.h"
 #include "api/admin/report.h"
 #include "api/admin/scheme_tags.h"
+#include "api/dynamodb/request/param.h"
 #include "jobs/membership.h"
 #include "router/catalog/table_row.h"
 
@@ -54,6 +55,12 @@ static enum status control(struct work *work, struct cluster *cluster, void *con
 
 enum status admin_control_moves(struct api_call *call)
 {
+    struct checks checks = {.scope = call->work->scope};
+    struct param request = param_root(&checks, call->request);
+    (void)param_get_flag(&request, "paused");
+    struct param throttle = param_get(&request, "throttle", JSON_INTEGER);
+    param_range(&throttle, 0, INT64_MAX);
+    TRY(checks_verdict(&checks));
     TRY(cluster_alter(call->work, control, call));
     return admin_list_moves(call);
 }

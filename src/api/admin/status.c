@@ -80,6 +80,7 @@ static void put_shard(struct buffer *out, const struct site *site, const struct 
     if (may_see_all) {
         site_write(out, site);
     } else {
+        json_put_unsigned(out, "id", site->id);
         json_put_text(out, "name", site->name);
         json_put_text(out, "state", site_state_name(site->state));
     }

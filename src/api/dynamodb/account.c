@@ -63,11 +63,10 @@ enum status update_continuous_backups(struct api_call *call)
     return ST_OK;
 }
 
-static enum status put_table_name(struct api_call *call)
+static enum status put_table_name(struct api_call *call, const struct table **out)
 {
-    const struct table *table;
-    TRY(lookup_table(call, &table));
-    json_put_string(call->reply, "TableName", table->definition.name);
+    TRY(lookup_table(call, out));
+    json_put_string(call->reply, "TableName", (*out)->definition.name);
     return ST_OK;
 }
 
@@ -80,14 +79,24 @@ static enum status put_empty_list(struct api_call *call, const char *name)
 
 enum status describe_contributor_insights(struct api_call *call)
 {
-    TRY(put_table_name(call));
+    struct checks checks = {.scope = call->work->scope};
+    struct param request = param_root(&checks, call->request);
+    struct param index = param_get(&request, "IndexName", JSON_STRING);
+    param_resource_name(&index);
+    TRY(checks_verdict(&checks));
+    const struct table *table;
+    TRY(put_table_name(call, &table));
+    if (index.json && !definition_index(&table->definition, index.json->string))
+        return lookup_refuse_index(checks.scope, index.json->string);
+    json_put_copy(call->reply, "IndexName", call->request);
     json_put_text(call->reply, "ContributorInsightsStatus", "DISABLED");
     return ST_OK;
 }
 
 enum status describe_kinesis_streaming_destination(struct api_call *call)
 {
-    TRY(put_table_name(call));
+    const struct table *table;
+    TRY(put_table_name(call, &table));
     return put_empty_list(call, "KinesisDataStreamDestinations");
 }
 

@@ -4,6 +4,7 @@
 
 #include "api/dynamodb/request/keys.h"
 #include "api/dynamodb/tables/key_definition.h"
+#include "api/dynamodb/tables/lookup.h"
 #include "base/json_write.h"
 
 enum {
@@ -253,8 +254,7 @@ static enum status apply_update(struct draft *draft, const struct json *create,
         return add_index(draft, create, false);
     if (!index || index->local) {
         draft->lacks_index = true;
-        return fail(draft->scope, ST_NOT_FOUND,
-                    "Requested resource not found: Index: %.*s not found", BYTES_ARG(name));
+        return lookup_refuse_index(draft->scope, name);
     }
     if (update)
         return provide(draft, update);

@@ -18,6 +18,12 @@ enum status lookup_explain(struct scope *scope, bytes_t name, enum status status
                 BYTES_ARG(name));
 }
 
+enum status lookup_refuse_index(struct scope *scope, bytes_t name)
+{
+    return fail(scope, ST_NOT_FOUND, "Requested resource not found: Index: %.*s not found",
+                BYTES_ARG(name));
+}
+
 enum status lookup_table(struct api_call *call, const struct table **out)
 {
     struct checks checks = {.scope = call->work->scope};

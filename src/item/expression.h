@@ -29,6 +29,13 @@ enum status condition_parse(struct scope *scope, struct placeholders *placeholde
 /* An absent item has no attributes. */
 bool condition_holds(const struct condition *condition, bytes_t attributes);
 
+enum {
+    STEP_WEIGHT = 8 /* of one operator, operand or path; a byte of a constant weighs 1 */
+};
+
+/* About the most nanoseconds that it takes for each item, however small. */
+size_t condition_weight(const struct condition *condition);
+
 /* Whether any of its paths starts with the attribute `name`. */
 bool condition_mentions(const struct condition *condition, bytes_t name);
 
@@ -78,6 +85,9 @@ enum status update_parse(struct scope *scope, struct placeholders *placeholders,
 
 /* Whether it sets, removes, adds to or deletes from the attribute `name`, or a part of it. */
 bool update_changes(const struct update *update, bytes_t name);
+
+/* The size of the constants that it puts in any item, as value_size counts. */
+size_t update_size(const struct update *update);
 
 /* Whether it creates an absent item. Only AttributeUpdates that do nothing but DELETE do not. */
 bool update_creates(const struct update *update);

@@ -198,3 +198,17 @@ def test_a_segment_asks_one_shard_and_skips_other_partition_keys(server, make_ta
     assert {shards for shards, _ in costs} == {1}
     # Four segments share each shard, so without seeks each row would be read four times.
     assert sum(rows for _, rows in costs) < 2.5 * 3200
+
+
+def test_a_very_costly_filter_ends_its_page_early(server, make_table):
+    table = make_table("pk:N")
+    items = [{"pk": N(n), "v": S(str(n))} for n in range(1500)]
+    server.put_items(table, items)
+    values = {":long": S("x" * 2**20)}
+    pages = list(
+        server.pages(
+            "Scan", TableName=table, FilterExpression="v <> :long", ExpressionAttributeValues=values
+        )
+    )
+    assert [page["ScannedCount"] for page in pages] == [1024, 476]
+    assert sum((page["Items"] for page in pages), []) == items

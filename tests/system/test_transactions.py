@@ -86,6 +86,7 @@ def test_a_cancellation_gives_each_reason_and_changes_nothing(server, table):
 
 def test_requests_that_are_refused_whole(server, table):
     large = [put(table, i, Item={**key(i), "v": S("x" * 390_000)}) for i in range(11)]
+    sets = {"UpdateExpression": "SET v = :v", "ExpressionAttributeValues": {":v": S("x" * 390_000)}}
     for actions, text in (
         ([], "greater than or equal to 1"),
         ([put(table, i) for i in range(101)], "less than or equal to 100"),
@@ -95,6 +96,7 @@ def test_requests_that_are_refused_whole(server, table):
         ([{"ConditionCheck": {"TableName": table, "Key": key(1)}}], "conditionExpression"),
         ([put("bad!", 1)], "'transactItems.1.member.put.tableName'"),
         (large, "4 MB"),
+        ([add(table, i, 0, **sets) for i in range(11)], "4 MB"),
     ):
         with refusal(INVALID, text):
             write(server, *actions)

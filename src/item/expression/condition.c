@@ -120,6 +120,11 @@ bool condition_holds(const struct condition *condition, bytes_t attributes)
     return holds(condition->root, slots);
 }
 
+size_t condition_weight(const struct condition *condition)
+{
+    return condition->weight;
+}
+
 bool condition_mentions(const struct condition *condition, bytes_t name)
 {
     return path_tree_has(&condition->paths, name);

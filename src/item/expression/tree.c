@@ -122,6 +122,16 @@ static void collect_paths(struct arena *arena, struct node *node, struct path_li
         collect_paths(arena, operand, list);
 }
 
+static size_t weigh(const struct node *node)
+{
+    if (node_is_leaf(node))
+        return STEP_WEIGHT + (node->kind == NODE_VALUE ? node->value.payload.size : 0);
+    size_t weight = STEP_WEIGHT;
+    for (const struct node *operand = node->first; operand; operand = operand->next)
+        weight += weigh(operand);
+    return weight;
+}
+
 enum status condition_make(struct scope *scope, struct node *root, const struct condition **out)
 {
     struct path_list list = {0};
@@ -133,6 +143,7 @@ enum status condition_make(struct scope *scope, struct node *root, const struct 
     condition->root = root;
     condition->paths = path_tree(&scope->arena, list.paths, list.count);
     condition->slot_count = list.count;
+    condition->weight = weigh(root);
     *out = condition;
     return ST_OK;
 }

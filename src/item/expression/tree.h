@@ -64,6 +64,7 @@ struct condition {
     const struct node *root;
     struct branch paths;
     size_t slot_count;
+    size_t weight;
 };
 
 struct projection {

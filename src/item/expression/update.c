@@ -196,6 +196,24 @@ bool update_changes(const struct update *update, bytes_t name)
     return path_tree_has(&update->targets, name);
 }
 
+static size_t constants_size(const struct node *node)
+{
+    if (node->kind == NODE_LIST_APPEND)
+        return constants_size(node->first) + constants_size(node->last);
+    return node->kind == NODE_VALUE ? value_size(node->value) : 0;
+}
+
+size_t update_size(const struct update *update)
+{
+    size_t size = 0;
+    for (const struct action *action = update->actions; action < update->actions + update->count;
+         action++) {
+        if (action->kind == ACTION_SET || action->kind == ACTION_ADD)
+            size += constants_size(action->operand);
+    }
+    return size;
+}
+
 bool update_creates(const struct update *update)
 {
     bool creates = !update->legacy;

@@ -92,7 +92,8 @@ static enum status check_actions(struct api_call *call, const struct transaction
     size_t size = 0;
     bool cancelled = false;
     for (size_t i = 0; i < transaction->count; i++) {
-        size += actions[i].write.item.size;
+        const struct write *write = &actions[i].write;
+        size += write->item.size + (write->update ? update_size(write->update) : 0);
         cancelled |= actions[i].status != ST_OK;
         for (size_t j = 0; j < i && actions[i].status == ST_OK; j++) {
             if (actions[j].table->id == actions[i].table->id &&

@@ -113,6 +113,9 @@ enum status listing_answer(struct listing *listing)
     struct buffer scratch = {.arena = &reader->work->scope->arena};
     bool lists_items = listing->selection != SELECT_COUNT;
     bool shows_fetched = listing->projection || listing->selection == SELECT_ALL_ATTRIBUTES;
+    if (listing->projection)
+        reader->projection_weight =
+            STEP_WEIGHT * (size_t)projection_paths(listing->projection)->count;
     if (lists_items)
         json_put_open(reply, "Items", '[');
     size_t count = 0;

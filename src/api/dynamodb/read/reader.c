@@ -4,7 +4,10 @@
 #include "router/items.h"
 
 enum {
-    POINTS_MAX = 100 /* items read by key at once, as in a batch */
+    POINTS_MAX = 100, /* items read by key at once, as in a batch */
+    /* A filter or a projection can be megabytes long, and a page can have a great many items. */
+    TURN_WEIGHT_MAX = 1 << 23,
+    PAGE_WEIGHT_MAX = 1 << 30
 };
 
 enum status reader_limit_fanout(struct reader *reader)
@@ -126,13 +129,27 @@ static enum status scan_one(struct reader *reader)
 
 static bool page_is_full(const struct reader *reader)
 {
-    return (reader->limit && reader->scanned_count == reader->limit) ||
-           (reader->scanned_size + reader->fetched_size >= PAGE_SIZE_MAX && !reader->unpaged);
+    if (reader->limit && reader->scanned_count == reader->limit)
+        return true;
+    return !reader->unpaged && (reader->scanned_size + reader->fetched_size >= PAGE_SIZE_MAX ||
+                                reader->weight >= PAGE_WEIGHT_MAX);
+}
+
+/* Counts the work on one more item, and lets the loop's other requests run now and then. */
+static void pace(struct reader *reader)
+{
+    if (reader->weight - reader->weight_at_yield >= TURN_WEIGHT_MAX) {
+        reader->weight_at_yield = reader->weight;
+        task_yield(reader->work->task);
+    }
+    reader->weight +=
+        reader->projection_weight + (reader->filter ? condition_weight(reader->filter) : 0);
 }
 
 enum status reader_next(struct reader *reader, struct scanned *out)
 {
     while (!page_is_full(reader)) {
+        pace(reader);
         TRY(scan_one(reader));
         struct item item = reader->last.item;
         if (!item_exists(item))

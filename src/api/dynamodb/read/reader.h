@@ -27,12 +27,15 @@ struct reader {
     bool unpaged;                            /* it reads on past PAGE_SIZE_MAX */
     size_t max_fanout;                       /* see reader_limit_fanout */
     struct trace *trace;                     /* or NULL */
+    size_t projection_weight; /* as condition_weight, for what the caller does with an item */
 
     /* Results. */
     uint64_t scanned_count;
     size_t scanned_size;
     struct scanned last; /* scanned; absent once the plan has been read to its end */
 
+    uint64_t weight; /* of the work on the items so far */
+    uint64_t weight_at_yield;
     size_t steps_begun;
     double earlier_units; /* DynamoDB charges each step as a read of its own */
     size_t earlier_size;

@@ -8,6 +8,7 @@ const struct operation admin_operations[] = {
     {"CheckRows", admin_check_rows, RIGHT_CLUSTER},
     {"AddShard", admin_add_shard, RIGHT_CLUSTER},
     {"DrainShard", admin_drain_shard, RIGHT_CLUSTER},
+    {"ForgetShard", admin_forget_shard, RIGHT_CLUSTER},
     {"Repartition", admin_repartition, RIGHT_ADMIN},
     {"ListMoves", admin_list_moves, RIGHT_ADMIN},
     {"ControlMoves", admin_control_moves, RIGHT_CLUSTER},

@@ -14,6 +14,7 @@ enum status admin_describe_map(struct api_call *call);
 enum status admin_check_rows(struct api_call *call);
 enum status admin_add_shard(struct api_call *call);
 enum status admin_drain_shard(struct api_call *call);
+enum status admin_forget_shard(struct api_call *call);
 enum status admin_repartition(struct api_call *call);
 enum status admin_list_moves(struct api_call *call);
 enum status admin_control_moves(struct api_call *call);

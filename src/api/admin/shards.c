@@ -1,7 +1,8 @@
-/* Adds and drains shards. The requests only change the list: the steward moves the rows. */
+/* Adds, drains and forgets shards. Requests only change the list: the steward moves the rows. */
 #include "api/admin/admin.h"
 #include "api/admin/arguments.h"
 #include "api/admin/report.h"
+#include "jobs/forget.h"
 #include "jobs/membership.h"
 #include "router/catalog/table_row.h"
 #include "shard/postgres/postgres.h"
@@ -62,5 +63,17 @@ enum status admin_drain_shard(struct api_call *call)
     struct cluster cluster;
     TRY(cluster_load(call->work, &cluster));
     TRY(membership_without(call->work, &cluster, name));
+    return dry_run(call, &cluster);
+}
+
+enum status admin_forget_shard(struct api_call *call)
+{
+    bytes_t name;
+    TRY(argument_text(call, "name", &name));
+    if (!json_true(json_get(call->request, "dry_run")))
+        return forget_shard(call->work, name);
+    struct cluster cluster;
+    TRY(cluster_load(call->work, &cluster));
+    TRY(forget_check(call->work, &cluster, name));
     return dry_run(call, &cluster);
 }

@@ -73,28 +73,6 @@ void connections_destroy(struct connections *connections)
     keyring_release(connections->keyring);
 }
 
-/* Over TLS, libmicrohttpd writes a response's header and its body apart. Marking the first write
- * makes them one packet, where two would each cost a trip through the network stack. */
-static ssize_t send_records(gnutls_transport_ptr_t argument, const giovec_t *records, int count)
-{
-    struct connection *connection = argument;
-    struct msghdr message = {.msg_iov = (struct iovec *)records, .msg_iovlen = (size_t)count};
-    int more = connection->body_follows ? MSG_MORE : 0;
-    connection->body_follows = false;
-    return sendmsg(connection->socket, &message, MSG_NOSIGNAL | more);
-}
-
-static void secure(struct connection *connection, struct MHD_Connection *carrier,
-                   struct keyring *keyring)
-{
-    gnutls_session_t session =
-        MHD_get_connection_info(carrier, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session;
-    connection->keyring = keyring_hold(keyring);
-    gnutls_credentials_set(session, GNUTLS_CRD_CERTIFICATE, keyring->tls);
-    gnutls_transport_set_ptr2(session, gnutls_transport_get_ptr(session), connection);
-    gnutls_transport_set_vec_push_function(session, send_records);
-}
-
 static struct connection *connection_open(struct connections *connections,
                                           struct MHD_Connection *carrier)
 {
@@ -115,8 +93,12 @@ static struct connection *connection_open(struct connections *connections,
         timer_start(connections->loop, &connections->sweep, now_us + SWEEP_US);
 
     vault_refresh(service->vault, &connections->keyring);
-    if (connections->keyring->tls)
-        secure(connection, carrier, connections->keyring);
+    if (connections->keyring->tls) {
+        connection->keyring = keyring_hold(connections->keyring);
+        gnutls_credentials_set(
+            MHD_get_connection_info(carrier, MHD_CONNECTION_INFO_GNUTLS_SESSION)->tls_session,
+            GNUTLS_CRD_CERTIFICATE, connection->keyring->tls);
+    }
     return connection;
 }
 

@@ -19,7 +19,6 @@ struct connection {
     int socket;
     bool surplus;
     bool holds_buffers;
-    bool body_follows;         /* the next write */
     uint64_t waiting_since_us; /* for the client; NEVER_US while it is the router's turn */
     struct keyring *keyring;   /* with TLS */
     struct connection *next, **link;

@@ -274,8 +274,6 @@ static enum MHD_Result respond(struct exchange *exchange)
         origins_add_headers(&exchange->request, &exchange->response);
     if (exchange->connection->surplus || exchange->server->closing)
         http_response_add_header(&exchange->response, "Connection", BYTES("close"));
-    exchange->connection->body_follows = exchange->response.body.size > 0 &&
-                                         !bytes_equal(exchange->request.sent.method, BYTES("HEAD"));
     return response_queue(exchange->carrier, &exchange->response, exchange->id);
 }
 

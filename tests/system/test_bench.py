@@ -13,7 +13,7 @@ import pytest
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
-from harness import BINARY, PATIENCE_S, cleave
+from harness import BINARY, PATIENCE_S, cleave, eventually
 
 ITEMS = 205
 SHAPE = ("--items", ITEMS, "--partition-items", 20, "--rows", 10, "--connections", 3, "--seed", 1)
@@ -139,6 +139,46 @@ def test_every_workload_runs_on_a_table_that_it_loads(server, table_name):
         assert latencies[0] > 0 and latencies == sorted(latencies)
     stored = server.items("Scan", TableName=table_name)
     assert sorted(map(item_number, stored)) == list(range(ITEMS + 60))
+
+
+def test_the_other_reads_and_writes(server, table_name):
+    items_each = {"put-if": 1, "transaction": 2, "transaction-get": 2, "select": 1}
+    items_each |= {"partiql-update": 1, "partiql-batch": 10, "partiql-transaction": 2}
+    items_each |= {"query-back": 10, "query-filter": 10, "query-count": 10, "index-query": 10}
+    # Transactions that meet may be cancelled.
+    flags = ("--indexes", "--connections", 1)
+    _, *tallies = bench(server, table_name, *flags, *items_each)
+    assert [tally["items"] for tally in tallies] == [30 * n for n in items_each.values()]
+
+    pages = bench(server, table_name, *flags, "--keys", "sequential", "scan-page", "scan-filter")
+    assert pages[0]["items"] == pages[1]["items"] > 200
+
+    bench(server, table_name, *flags, "mixed", operations=300)
+    stored = sorted(map(item_number, server.items("Scan", TableName=table_name)))
+    assert stored[:ITEMS] == list(range(ITEMS)) and ITEMS <= stored[-1] <= ITEMS * 1.1
+
+
+def test_delete_takes_what_insert_put(server, table_name):
+    bench(server, table_name, "insert")
+    assert "must first put 31" in failure(server, table_name, "delete", "--operations", 31)
+    bench(server, table_name, "delete", operations=20)
+    stored = sorted(map(item_number, server.items("Scan", TableName=table_name)))
+    assert stored == list(range(ITEMS + 20, ITEMS + 30))
+
+
+def test_a_scan_may_have_more_segments_than_connections(relay, loaded):
+    assert bench(relay, loaded, "scan", "--segments", 7)[0]["items"] == ITEMS
+    assert {json.loads(body)["Segment"] for _, body in relay.requests} == set(range(7))
+
+
+def test_a_stream_is_read_over_and_over(server, table_name):
+    bench(server, table_name, "--stream", "load")
+
+    def goes_round():
+        flags = ("--stream", "--connections", 4, "--rows", 1000)
+        return bench(server, table_name, *flags, "stream")[0]["items"] > ITEMS
+
+    eventually(goes_round)
 
 
 def test_a_range_crosses_partition_keys_of_a_tagged_table(server, table_name):
@@ -271,6 +311,12 @@ def found(reply):
         ("get-missing", lambda reply: reply.update(Item={}), "never written"),
         ("query", lambda reply: reply["Items"].pop(), "has 9 rows, not 10"),
         ("query", lambda reply: reply["Items"].reverse(), "came in place of"),
+        ("query-back", lambda reply: reply["Items"].reverse(), "came in place of"),
+        ("query-count", lambda reply: reply.update(Count=9), "has 9 rows, not 10"),
+        ("query-filter", lambda reply: reply.update(ScannedCount=9), "has 9 rows, not 10"),
+        ("scan-page", lambda reply: reply.update(Items=[], ScannedCount=3), "has 0 rows"),
+        ("transaction-get", lambda reply: reply["Responses"].pop(), "is missing"),
+        ("partiql-batch", lambda reply: reply["Responses"].reverse(), "came in place of"),
         ("batch-get", lambda reply: found(reply).pop(), "is missing"),
         ("batch-get", lambda reply: found(reply).append(found(reply)[0]), "came twice"),
         ("scan", lambda reply: reply.pop("LastEvaluatedKey", None), "is missing"),
@@ -285,6 +331,21 @@ def test_a_wrong_answer_fails_the_run(relay, loaded, workload, change, complaint
 def test_a_lost_increment_fails_the_run(relay, loaded):
     relay.answer = lambda request, forward: (200, {})
     assert failure(relay, loaded, "increment") == "30 increments took the counter from 0 to 0"
+
+
+def test_a_lost_delete_fails_the_run(relay, table_name):
+    bench(relay, table_name, "insert")
+    relay.answer = lambda request, forward: (200, {})
+    assert "is still there" in failure(relay, table_name, "delete")
+
+
+def test_an_ignored_filter_fails_the_run(relay, loaded):
+    def unfiltered(request, forward):
+        del request["FilterExpression"], request["ExpressionAttributeValues"]
+        return forward(request)
+
+    relay.answer = unfiltered
+    assert "should not have passed" in failure(relay, loaded, "scan-filter")
 
 
 def test_each_refusal_is_counted_and_none_is_retried(relay, loaded):
@@ -343,6 +404,9 @@ def test_a_table_with_another_key_is_left_alone(server, make_table):
         ("--item-size 1", "--item-size takes"),
         ("--timeline 100", "needs --json"),
         ("range", "--partition-items is below --rows"),
+        ("delete", "needs --operations"),
+        ("stream", "needs --stream"),
+        ("mixed", "needs --indexes"),
         ("query --rows 21", "--partition-items to be at least --rows"),
         ("query --item-size 200K", "a page of 1 MB"),
     ],

@@ -39,7 +39,7 @@ static const char *describe_workloads(struct arena *arena, const char *details)
     buffer_printf(&text, "Workloads, run in the order given (default: load get put increment "
                          "query):\n");
     for (const struct bench_workload *workload = bench_workloads; workload->name; workload++) {
-        buffer_printf(&text, "  %-13s%s", workload->name, workload->summary);
+        buffer_printf(&text, "  %-21s%s", workload->name, workload->summary);
         if (workload->keys != KEYS_UNIFORM)
             buffer_printf(&text, "; %s keys", key_distribution_names[workload->keys]);
         buffer_append_byte(&text, '\n');
@@ -61,6 +61,7 @@ static void parse_options(const struct command *command, int argc, char **argv,
         {"table", "NAME", "the table to write to (default cleave-bench)", .text = &plan->table},
         {"tags", "KEY=VALUE,...", "the table's tags", .text = &given->tags},
         {"indexes", NULL, "give it two global indexes", .flag = &plan->indexes},
+        {"stream", NULL, "give it a stream of new images", .flag = &plan->stream},
         {"items", "N", "items in the table (default 200000)", .number = &dataset->items, .min = 1,
          .max = DATASET_ITEMS_MAX},
         {"item-size", "BYTES", "size of each (default 300)", .size = &dataset->item_bytes,
@@ -69,6 +70,8 @@ static void parse_options(const struct command *command, int argc, char **argv,
          .number = &dataset->partition_items, .min = 1, .max = DATASET_ITEMS_MAX},
         {"rows", "N", "items in a page or a batch (default 100)", .number = &plan->rows, .min = 1,
          .max = 100000},
+        {"segments", "N", "parts of a scan (default: one for each connection)",
+         .number = &plan->segments, .min = 1, .max = 1000000},
         {"keys", "KIND", "uniform (the default), zipf, sequential or latest", .text = &given->keys},
         {"consistent", NULL, "ask for strongly consistent reads", .flag = &plan->consistent},
         {"connections", "N", "requests in flight (default 64)", .number = &plan->connections,

@@ -7,7 +7,6 @@
 enum {
     /* So many that items stored side by side share no text for a compressor to find. */
     FILL_STARTS = 1 << 20,
-    STAMP_MIN = 100000000,
     /* The four names, the partition key, and two numbers of about 2 and 6 bytes. */
     BYTES_BESIDE_FILL = 13 + DATASET_KEY_BYTES + 8
 };
@@ -49,7 +48,7 @@ bool dataset_find(const struct dataset *dataset, bytes_t partition_key, uint64_t
 
 uint64_t dataset_new_stamp(struct random *random)
 {
-    return STAMP_MIN + random_below(random, 9 * STAMP_MIN);
+    return DATASET_STAMP_MIN + random_below(random, DATASET_STAMPS);
 }
 
 bytes_t dataset_fill(const struct dataset *dataset, uint64_t item, uint64_t stamp)

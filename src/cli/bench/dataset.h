@@ -14,7 +14,10 @@ enum {
     DATASET_KEY_BYTES = 14,
     DATASET_ITEM_BYTES_MIN = 64,
     DATASET_ITEM_BYTES_MAX = 390 << 10,
-    DATASET_ITEMS_MAX = 1000000000
+    DATASET_ITEMS_MAX = 1000000000,
+    /* Every stamp has nine digits. */
+    DATASET_STAMP_MIN = 100000000,
+    DATASET_STAMPS = 900000000
 };
 
 struct dataset {

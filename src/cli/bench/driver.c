@@ -267,7 +267,7 @@ static void connect_workers(struct arena *arena, struct driver *driver)
         worker->driver = driver;
         worker->operation = &driver->run->operations[i];
         worker->operation->run = driver->run;
-        worker->operation->body.arena = worker->operation->scan_position.arena = arena;
+        worker->operation->body.arena = worker->operation->position.arena = arena;
         worker->http = (struct http_client){
             .loop = &driver->loop,
             .origin = &driver->target->origins[i % driver->target->origin_count],

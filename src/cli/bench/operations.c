@@ -2,6 +2,8 @@
 
 #include <sys/param.h>
 
+#include "cli/bench/dataset_json.h"
+
 struct buffer *bench_begin_request(struct bench_operation *operation, const char *action)
 {
     operation->action = action;
@@ -15,6 +17,38 @@ struct buffer *bench_begin_table_request(struct bench_operation *operation, cons
     struct buffer *out = bench_begin_request(operation, action);
     json_put_text(out, "TableName", operation->run->plan->table);
     return out;
+}
+
+void bench_close_read(struct bench_operation *operation)
+{
+    if (operation->run->plan->consistent)
+        json_put_boolean(&operation->body, "ConsistentRead", true);
+    json_close(&operation->body, '}');
+}
+
+const struct json *bench_member_list(const struct json *object, const char *name)
+{
+    const struct json *list = json_get(object, name);
+    return list && list->type == JSON_ARRAY ? list : NULL;
+}
+
+enum status bench_check_responses(struct scope *scope, struct bench_operation *operation,
+                                  const struct json *reply)
+{
+    const struct json *responses = bench_member_list(reply, "Responses");
+    for (size_t i = 0; i < operation->batch_count; i++) {
+        const struct json *response = i < json_count(responses) ? &responses->children[i] : NULL;
+        TRY(dataset_expect(scope, &operation->run->plan->dataset, json_get(response, "Item"),
+                           operation->batch[i]));
+    }
+    return ST_OK;
+}
+
+void bench_keep_position(struct bench_operation *operation, const struct json *position)
+{
+    operation->position.size = 0;
+    if (position)
+        json_write_tree(&operation->position, position);
 }
 
 bool bench_resend_unprocessed(struct bench_operation *operation, const char *action,

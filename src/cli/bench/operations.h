@@ -14,7 +14,8 @@
 enum {
     BENCH_COUNTER_ITEM = 0,
     BENCH_BATCH_GET_MAX = 100,
-    BENCH_BATCH_WRITE_MAX = 25
+    BENCH_BATCH_WRITE_MAX = 25,
+    BENCH_STATEMENTS_MAX = 25
 };
 
 /* What the user asked for. */
@@ -24,6 +25,8 @@ struct bench_plan {
     uint64_t rows;
     bool consistent;
     bool indexes;
+    bool stream;
+    uint64_t segments; /* 0: one for each connection */
     uint64_t connections;
     uint64_t seconds;    /* 0: no limit */
     uint64_t operations; /* 0: no limit */
@@ -41,8 +44,12 @@ struct bench_run {
     struct bench_operation *operations; /* one for each connection */
     uint64_t loaded;                    /* items that `load` has sent */
     uint64_t inserted;                  /* items sent, beyond the dataset's */
+    uint64_t deleted;                   /* likewise */
     uint64_t readable;                  /* every item below it has been stored */
     uint8_t *scanned;                   /* a bit for each item */
+    uint64_t segments_begun;
+    bytes_t *stream_starts; /* an iterator for each shard of the stream */
+    size_t stream_shard_count;
     uint64_t counter_before;
 };
 
@@ -58,8 +65,8 @@ struct bench_operation {
     uint64_t batch[BENCH_BATCH_GET_MAX]; /* those not yet answered */
     size_t batch_count;
     bool inserting;
-    struct buffer scan_position;
-    bool scan_ended;
+    uint64_t segment;
+    struct buffer position; /* in a segment or a stream, as JSON. Empty at either end */
 };
 
 struct bench_operation_kind {
@@ -70,14 +77,38 @@ struct bench_operation_kind {
                          const struct json *reply);
 };
 
-extern const struct bench_operation_kind bench_get, bench_get_missing, bench_batch_get, bench_query,
-    bench_short_query, bench_range, bench_scan, bench_index_query, bench_select;
-extern const struct bench_operation_kind bench_load, bench_put, bench_insert, bench_update,
-    bench_increment, bench_batch_write, bench_read_modify_write, bench_transaction;
+extern const struct bench_operation_kind bench_get, bench_get_missing, bench_batch_get,
+    bench_transaction_get;
+extern const struct bench_operation_kind bench_query, bench_short_query, bench_backward_query,
+    bench_filter_query, bench_count, bench_range, bench_index_query, bench_scan, bench_scan_page,
+    bench_filter_scan;
+extern const struct bench_operation_kind bench_load, bench_put, bench_put_if, bench_insert,
+    bench_delete, bench_churn, bench_update, bench_increment, bench_batch_write,
+    bench_read_modify_write, bench_transaction;
+extern const struct bench_operation_kind bench_select, bench_partiql_update, bench_partiql_batch,
+    bench_partiql_transaction;
+extern const struct bench_operation_kind bench_stream, bench_mixed;
 
 /* Starts a request, leaving its object open. Only the second names the table. */
 struct buffer *bench_begin_request(struct bench_operation *operation, const char *action);
 struct buffer *bench_begin_table_request(struct bench_operation *operation, const char *action);
+
+/* Closes the object of a read, asking for consistency if the plan does. */
+void bench_close_read(struct bench_operation *operation);
+
+/* NULL unless `object` has such a member, and it is an array. */
+const struct json *bench_member_list(const struct json *object, const char *name);
+
+/* Checks that a reply's "Responses" hold the items of `batch`, in its order. */
+enum status bench_check_responses(struct scope *scope, struct bench_operation *operation,
+                                  const struct json *reply);
+
+/* Checks that its "Items" are `items` neighbours, from `item` on. */
+enum status bench_check_page(struct scope *scope, struct bench_operation *operation,
+                             const struct json *reply);
+
+/* Keeps `position`, which may be NULL, for this connection's next operation. */
+void bench_keep_position(struct bench_operation *operation, const struct json *position);
 
 /* Writes a request for the `member` of a batch's reply, and tells whether there was any. */
 bool bench_resend_unprocessed(struct bench_operation *operation, const char *action,

@@ -76,7 +76,10 @@ static void append_signed_headers(struct request_signer *signer, const struct en
     if (signer->credentials.token)
         append_line(out, BYTES("x-amz-security-token:"), bytes_of(signer->credentials.token),
                     line_end);
-    append_line(out, BYTES("x-amz-target:DynamoDB_20120810."), bytes_of(action), line_end);
+    append_line(out,
+                strchr(action, '.') ? BYTES("x-amz-target:")
+                                    : BYTES("x-amz-target:DynamoDB_20120810."),
+                bytes_of(action), line_end);
 }
 
 static void sign(struct request_signer *signer, const struct endpoint *endpoint, const char *action,

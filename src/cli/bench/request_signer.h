@@ -10,6 +10,6 @@ struct request_signer;
 /* Goes with the arena. */
 struct request_signer *request_signer_new(struct arena *arena, struct credentials credentials);
 
-/* Appends the whole request to `out`. `action` is such as "GetItem". */
+/* Appends the whole request to `out`. `action` is such as "GetItem", or is a whole target. */
 void request_signer_write(struct request_signer *signer, const struct endpoint *endpoint,
                           const char *action, bytes_t body, struct buffer *out);

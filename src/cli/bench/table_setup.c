@@ -28,9 +28,8 @@ enum status bench_parse_tags(struct scope *scope, const char *text, struct bench
     return ST_OK;
 }
 
-/* Calls an action that takes one string. */
-static enum status ask(struct scope *scope, struct client *client, const char *target,
-                       const char *name, bytes_t value, const struct json **reply)
+enum status bench_ask(struct scope *scope, struct client *client, const char *target,
+                      const char *name, bytes_t value, const struct json **reply)
 {
     struct buffer body = {.arena = &scope->arena};
     json_open(&body, '{');
@@ -39,10 +38,11 @@ static enum status ask(struct scope *scope, struct client *client, const char *t
     return client_call(scope, client, target, buffer_bytes(&body), reply);
 }
 
-static enum status describe(struct scope *scope, struct client *client, const char *table,
-                            const struct json **out)
+enum status bench_describe_table(struct scope *scope, struct client *client, const char *table,
+                                 const struct json **out)
 {
-    TRY(ask(scope, client, "DynamoDB_20120810.DescribeTable", "TableName", bytes_of(table), out));
+    TRY(bench_ask(scope, client, "DynamoDB_20120810.DescribeTable", "TableName", bytes_of(table),
+                  out));
     *out = json_get(*out, "Table");
     return ST_OK;
 }
@@ -105,6 +105,12 @@ static enum status create(struct scope *scope, struct client *client, const stru
         write_pair(&body, "AttributeName", bytes_of(key_attributes[i].name), "KeyType",
                    bytes_of(key_attributes[i].role));
     json_close(&body, ']');
+    if (plan->stream) {
+        json_put_open(&body, "StreamSpecification", '{');
+        json_put_boolean(&body, "StreamEnabled", true);
+        json_put_text(&body, "StreamViewType", "NEW_IMAGE");
+        json_close(&body, '}');
+    }
     if (tags.count) {
         json_put_open(&body, "Tags", '[');
         for (size_t i = 0; i < tags.count; i++)
@@ -140,8 +146,8 @@ static enum status check_tags(struct scope *scope, struct client *client, const 
     if (!tags.count)
         return ST_OK;
     const struct json *reply;
-    TRY(ask(scope, client, "DynamoDB_20120810.ListTagsOfResource", "ResourceArn",
-            json_text(json_get(description, "TableArn")), &reply));
+    TRY(bench_ask(scope, client, "DynamoDB_20120810.ListTagsOfResource", "ResourceArn",
+                  json_text(json_get(description, "TableArn")), &reply));
     for (struct bench_tag *tag = tags.tags; tag < tags.tags + tags.count; tag++) {
         if (!has_pair(json_get(reply, "Tags"), "Key", tag->key, "Value", tag->value))
             return fail(scope, ST_IN_USE,
@@ -155,7 +161,7 @@ static enum status await_creation(struct scope *scope, struct client *client, co
 {
     for (int waited_ms = 0; waited_ms < CREATION_MS_MAX; waited_ms += POLL_MS) {
         const struct json *description;
-        enum status status = describe(scope, client, table, &description);
+        enum status status = bench_describe_table(scope, client, table, &description);
         /* DynamoDB may not know of a table that it has just begun to create. */
         if (status != ST_NOT_FOUND &&
             (status != ST_OK ||
@@ -172,7 +178,7 @@ enum status bench_set_up_table(struct scope *scope, struct client *client,
 {
     const char *table = plan->table;
     const struct json *description;
-    enum status status = describe(scope, client, table, &description);
+    enum status status = bench_describe_table(scope, client, table, &description);
     *created = status == ST_NOT_FOUND;
     if (*created) {
         TRY(create(scope, client, plan, tags));

@@ -27,7 +27,7 @@ static double percentile_ms(const struct tally *tally, size_t index)
 
 void tally_print_heading(void)
 {
-    printf("%-12s%11s%10s%10s", "workload", "operations", "ops/s", "items/s");
+    printf("%-19s%11s%10s%10s", "workload", "operations", "ops/s", "items/s");
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
         printf("%6s ms", percentiles[i].name);
     printf("%8s\n", "errors");
@@ -35,7 +35,7 @@ void tally_print_heading(void)
 
 void tally_print_row(const struct tally *tally)
 {
-    printf("%-12s%11" PRIu64 "%10.0f%10.0f", tally->workload, tally->operations,
+    printf("%-19s%11" PRIu64 "%10.0f%10.0f", tally->workload, tally->operations,
            per_second(tally, tally->operations), per_second(tally, tally->items));
     for (size_t i = 0; i < COUNT_OF(percentiles); i++)
         printf(" %8.2f", percentile_ms(tally, i));

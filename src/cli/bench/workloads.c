@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cli/bench/dataset_json.h"
+#include "cli/bench/stream.h"
 
 /* DynamoDB ends a page at 1 MB, and a short page would count as an error. */
 static enum status accept_page(struct scope *scope, const struct bench_plan *plan)
@@ -41,27 +42,60 @@ static enum status accept_index_query(struct scope *scope, const struct bench_pl
     return ST_OK;
 }
 
-static enum status accept_select(struct scope *scope, const struct bench_plan *plan)
+static enum status accept_partiql(struct scope *scope, const struct bench_plan *plan)
 {
     if (strpbrk(plan->table, "\"\\"))
         return fail(scope, ST_INVALID, "needs a --table that DynamoDB allows");
     return ST_OK;
 }
 
-static enum status read_counter(struct scope *scope, struct client *client,
-                                const struct bench_plan *plan, uint64_t *out)
+static enum status accept_delete(struct scope *scope, const struct bench_plan *plan)
+{
+    if (!plan->operations)
+        return fail(scope, ST_INVALID, "needs --operations, at most as many as `insert` did");
+    return ST_OK;
+}
+
+static enum status accept_stream(struct scope *scope, const struct bench_plan *plan)
+{
+    if (!plan->stream)
+        return fail(scope, ST_INVALID, "needs --stream");
+    if (plan->rows > 1000)
+        return fail(scope, ST_INVALID, "needs --rows to be at most 1000");
+    return ST_OK;
+}
+
+static enum status accept_mixed(struct scope *scope, const struct bench_plan *plan)
+{
+    TRY(accept_query(scope, plan));
+    return accept_index_query(scope, plan);
+}
+
+/* `found` is NULL if the item is missing. */
+static enum status read_item(struct scope *scope, struct client *client,
+                             const struct bench_plan *plan, uint64_t item,
+                             const struct json **found)
 {
     struct buffer body = {.arena = &scope->arena};
     json_open(&body, '{');
     json_put_text(&body, "TableName", plan->table);
     json_put_boolean(&body, "ConsistentRead", true);
     json_write_name(&body, BYTES("Key"));
-    dataset_write_key(&body, &plan->dataset, BENCH_COUNTER_ITEM);
+    dataset_write_key(&body, &plan->dataset, item);
     json_close(&body, '}');
     const struct json *reply;
     TRY(client_call(scope, client, "DynamoDB_20120810.GetItem", buffer_bytes(&body), &reply));
-    TRY(dataset_expect(scope, &plan->dataset, json_get(reply, "Item"), BENCH_COUNTER_ITEM));
-    if (!dataset_read_number(json_get(reply, "Item"), BENCH_COUNTER, out))
+    *found = json_get(reply, "Item");
+    return ST_OK;
+}
+
+static enum status read_counter(struct scope *scope, struct client *client,
+                                const struct bench_plan *plan, uint64_t *out)
+{
+    const struct json *found;
+    TRY(read_item(scope, client, plan, BENCH_COUNTER_ITEM, &found));
+    TRY(dataset_expect(scope, &plan->dataset, found, BENCH_COUNTER_ITEM));
+    if (!dataset_read_number(found, BENCH_COUNTER, out))
         *out = 0;
     return ST_OK;
 }
@@ -80,6 +114,33 @@ static enum status verify_counter(struct scope *scope, struct client *client,
         return fail(scope, ST_DAMAGED,
                     "%" PRIu64 " increments took the counter from %" PRIu64 " to %" PRIu64,
                     tally->operations, run->counter_before, counter);
+    return ST_OK;
+}
+
+/* Deleting nothing is cheap, so a run that would do it is refused. */
+static enum status find_inserted(struct scope *scope, struct client *client, struct bench_run *run)
+{
+    const struct bench_plan *plan = run->plan;
+    const struct json *found;
+    TRY(read_item(scope, client, plan, plan->dataset.items + plan->operations - 1, &found));
+    if (!found)
+        return fail(scope, ST_INVALID, "`insert` must first put %" PRIu64 " items",
+                    plan->operations);
+    return ST_OK;
+}
+
+static enum status verify_deleted(struct scope *scope, struct client *client,
+                                  const struct bench_run *run, const struct tally *tally)
+{
+    (void)tally;
+    if (!run->deleted)
+        return ST_OK;
+    uint64_t last = run->plan->dataset.items + run->deleted - 1;
+    const struct json *found;
+    TRY(read_item(scope, client, run->plan, last, &found));
+    if (found)
+        return fail(scope, ST_DAMAGED, "%s was deleted, and is still there",
+                    dataset_describe(&scope->arena, &run->plan->dataset, last));
     return ST_OK;
 }
 
@@ -108,21 +169,43 @@ const struct bench_workload bench_workloads[] = {
     {"get-missing", "ask for an item that does not exist", &bench_get_missing,
      .needs_no_items = true},
     {"put", "replace one item", .usual = &bench_put},
+    {"put-if", "replace one item, on a condition that holds", .usual = &bench_put_if},
     {"insert", "put items that follow the last one", &bench_insert, .needs_no_items = true},
+    {"delete", "delete the first --operations items that insert put", &bench_delete,
+     .needs_no_items = true, .accept = accept_delete, .before = find_inserted,
+     .after = verify_deleted},
     {"update", "set two attributes of one item", .usual = &bench_update},
     {"increment", "add 1 to the same item, then check the total", &bench_increment,
      .before = note_counter, .after = verify_counter},
     {"query", "read --rows items of one partition key", &bench_query, .accept = accept_query},
+    {"query-back", "the same, in descending order", &bench_backward_query, .accept = accept_query},
+    {"query-filter", "the same, keeping a tenth of them", &bench_filter_query,
+     .accept = accept_query},
+    {"query-count", "the same, only counting them", &bench_count, .accept = accept_query},
     {"range", "read --rows items across partition keys (Cleave, with a cleave: tag)", &bench_range,
      .accept = accept_range},
     {"batch-get", "read --rows items, at most 100, by key", .usual = &bench_batch_get},
     {"batch-write", "replace --rows items, at most 25", .usual = &bench_batch_write},
     {"transaction", "replace two items in one transaction", .usual = &bench_transaction},
+    {"transaction-get", "read two items in one transaction", .usual = &bench_transaction_get},
     {"index-query", "read --rows items through an index (with --indexes)", &bench_index_query,
      .accept = accept_index_query},
-    {"select", "read one item with PartiQL", &bench_select, .accept = accept_select},
-    {"scan", "read the table once in pages of --rows, a segment to a connection", &bench_scan,
+    {"select", "read one item with PartiQL", &bench_select, .accept = accept_partiql},
+    {"partiql-update", "set two attributes of one item", &bench_partiql_update,
+     .accept = accept_partiql},
+    {"partiql-batch", "read --rows items, at most 25, a statement each", &bench_partiql_batch,
+     .accept = accept_partiql},
+    {"partiql-transaction", "update two items in one transaction", &bench_partiql_transaction,
+     .accept = accept_partiql},
+    {"scan", "read the table once in pages of --rows, in --segments", &bench_scan,
      .once_through = true, .before = prepare_scan, .after = verify_scan},
+    {"scan-page", "scan --rows items from anywhere in the table", &bench_scan_page,
+     .accept = accept_page},
+    {"scan-filter", "the same, keeping a tenth of them", &bench_filter_scan, .accept = accept_page},
+    {"stream", "read the stream over and over, --rows records at a time (with --stream)",
+     &bench_stream, .accept = accept_stream, .before = bench_open_stream},
+    {"mixed", "reads, writes, deletes, queries and transactions (with --indexes)", &bench_mixed,
+     .accept = accept_mixed},
     {"ycsb-a", "50% get, 50% update", &bench_get, &bench_update, 50, .keys = KEYS_ZIPF},
     {"ycsb-b", "95% get, 5% update", &bench_get, &bench_update, 5, .keys = KEYS_ZIPF},
     {"ycsb-c", "100% get", &bench_get, .keys = KEYS_ZIPF},

@@ -24,6 +24,39 @@ static void begin_put(struct bench_operation *operation)
     write_put(operation, bench_choose_item(operation));
 }
 
+static void begin_put_if(struct bench_operation *operation)
+{
+    struct buffer *out = bench_begin_table_request(operation, "PutItem");
+    put_new_item(operation, bench_choose_item(operation));
+    json_put_text(out, "ConditionExpression", "attribute_exists(stamp)");
+    json_close(out, '}');
+}
+
+static void write_delete(struct bench_operation *operation, uint64_t item)
+{
+    struct buffer *out = bench_begin_table_request(operation, "DeleteItem");
+    json_write_name(out, BYTES("Key"));
+    dataset_write_key(out, &operation->run->plan->dataset, item);
+    json_close(out, '}');
+}
+
+static void begin_delete(struct bench_operation *operation)
+{
+    struct bench_run *run = operation->run;
+    write_delete(operation, run->plan->dataset.items + run->deleted++);
+}
+
+/* Works on a tenth as many items as the dataset has, after its last, so that no read misses one. */
+static void begin_churn(struct bench_operation *operation)
+{
+    struct bench_run *run = operation->run;
+    uint64_t item = run->plan->dataset.items + bench_choose_item(operation) / 10;
+    if (random_below(&run->random, 2))
+        write_put(operation, item);
+    else
+        write_delete(operation, item);
+}
+
 static void begin_insert(struct bench_operation *operation)
 {
     struct bench_run *run = operation->run;
@@ -149,6 +182,9 @@ static enum status check_batch_write(struct scope *scope, struct bench_operation
 
 const struct bench_operation_kind bench_load = {begin_load, check_batch_write};
 const struct bench_operation_kind bench_put = {begin_put, NULL};
+const struct bench_operation_kind bench_put_if = {begin_put_if, NULL};
+const struct bench_operation_kind bench_delete = {begin_delete, NULL};
+const struct bench_operation_kind bench_churn = {begin_churn, NULL};
 const struct bench_operation_kind bench_insert = {begin_insert, check_insert};
 const struct bench_operation_kind bench_update = {begin_update, NULL};
 const struct bench_operation_kind bench_increment = {begin_increment, NULL};

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 
@@ -12,53 +13,81 @@ from bench.postgres_server import postgres_url, start_postgres
 from bench.processes import Server
 from bench.sharded import SHARDS, Move
 
-_NEW_SHARD = f"s{SHARDS + 1}"
-
 
 class CleaveCluster:
-    """Everything that it starts stops with `stack`."""
+    """Everything that it starts stops with `stack`. `settings` are PostgreSQL's."""
 
-    def __init__(self, options: argparse.Namespace, stack: ExitStack, routers: int = 1) -> None:
+    def __init__(
+        self,
+        options: argparse.Namespace,
+        stack: ExitStack,
+        routers: int = 1,
+        shards: int = SHARDS,
+        settings: Sequence[str] = (),
+    ) -> None:
         self._options = options
         self._stack = stack
-        self._home = stack.enter_context(scratch_directory(options))
-        self._servers: list[Server] = []
+        self._settings = settings
+        self.home = stack.enter_context(scratch_directory(options))
+        self.shards: list[Server] = []
+        self.routers: list[dynamodb_servers.Endpoint] = []
 
-        first, *others = [self._start_postgres(f"s{i + 1}") for i in range(SHARDS)]
-        run([options.cleave, "init", first])
-        endpoints = [
-            stack.enter_context(
-                dynamodb_servers.router(options, self._home / f"router{i}.log", "--join", first)
+        self._first_url = self._start_postgres()
+        run([options.cleave, "init", self._first_url])
+        self._router_stack = stack.enter_context(ExitStack())
+        self.restart(routers)
+        self.grow_to(shards)
+
+    @property
+    def system(self) -> System:
+        servers = [*self.shards, *(router.server for router in self.routers)]
+        return System(
+            "Cleave", servers, dynamodb_servers.ranging_client(self._options, *self.routers)
+        )
+
+    def restart(self, routers: int = 1) -> None:
+        """Stops the routers, and starts that many."""
+        self._router_stack.close()
+        self.routers = [
+            self._router_stack.enter_context(
+                dynamodb_servers.router(
+                    self._options, self.home / f"router{i}.log", "--join", self._first_url
+                )
             )
             for i in range(routers)
         ]
-        self._url = endpoints[0].url
-        self._servers += [endpoint.server for endpoint in endpoints]
-        for number, url in enumerate(others, start=2):
-            self._move("add", f"s{number}", url)
-        # The tag lets a query span partition keys.
-        client = [
-            *dynamodb_servers.client(options, *endpoints),
-            "--tags",
-            "cleave:partitioning=hash",
-        ]
-        self.system = System("Cleave", self._servers, client)
+
+    def grow_to(self, shards: int) -> None:
+        while len(self.shards) < shards:
+            self._prepare_shard()()
 
     def load(self, table: Table) -> None:
         self.system.load(table)
 
     def prepare_growth(self, table: Table) -> Move:
-        return partial(self._move, "add", _NEW_SHARD, self._start_postgres(_NEW_SHARD))
+        return self._prepare_shard()
 
     def drain(self) -> int:
         """Undoes the growth."""
-        return self._move("drain", _NEW_SHARD)
+        return self._move("drain", f"s{len(self.shards)}")
+
+    def _prepare_shard(self) -> Move:
+        url = self._start_postgres()
+        return partial(self._move, "add", f"s{len(self.shards)}", url)
 
     def _move(self, *arguments: str) -> int:
-        command = [self._options.cleave, "shard", *arguments, "--json", "--endpoint", self._url]
+        command = [
+            self._options.cleave,
+            "shard",
+            *arguments,
+            "--json",
+            "--endpoint",
+            self.routers[0].url,
+        ]
         return int(json.loads(run(command))["rows_moved"])
 
-    def _start_postgres(self, name: str) -> str:
-        server, port = start_postgres(self._stack, self._home / name)
-        self._servers.append(server)
+    def _start_postgres(self) -> str:
+        data = self.home / f"s{len(self.shards) + 1}"
+        server, port = start_postgres(self._stack, data, *self._settings)
+        self.shards.append(server)
         return postgres_url(port)

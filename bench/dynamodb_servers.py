@@ -27,7 +27,8 @@ class Peer:
     arguments: Sequence[str]
 
     def lacks(self, workload: str) -> bool:
-        return self.product == "dynalite" and workload in ("transaction", "select")
+        newer = workload.startswith(("transaction", "select", "partiql", "stream"))
+        return workload == "range" or (newer and self.product == "dynalite")
 
     @property
     def name(self) -> str:
@@ -101,3 +102,8 @@ def floor(options: argparse.Namespace, home: Path) -> AbstractContextManager[End
 def client(options: argparse.Namespace, *endpoints: Endpoint) -> list[Argument]:
     urls = ",".join(endpoint.url for endpoint in endpoints)
     return [options.cleave, "bench", "--json", "--consistent", "--endpoint", urls]
+
+
+def ranging_client(options: argparse.Namespace, *endpoints: Endpoint) -> list[Argument]:
+    """Its tables have a tag that lets a query span partition keys."""
+    return [*client(options, *endpoints), "--tags", "cleave:partitioning=hash"]

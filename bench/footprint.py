@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from pathlib import Path
 
 from bench import dynamodb_servers as servers
 from bench import harness
 from bench.load import System, Table
+from bench.processes import disk_bytes
 from bench.report import Cell, Targets, print_table
 
 MB = 1e6
@@ -69,10 +69,6 @@ def measure_peaks(options: argparse.Namespace, start: Starter, table: Table) -> 
             peak_mib = endpoint.server.memory_bytes("VmHWM") / MIB
             rows.append([workload, tally["items_per_second"], tally["latency_ms"]["p99"], peak_mib])
     return rows
-
-
-def disk_bytes(directory: Path) -> int:
-    return sum(512 * path.stat().st_blocks for path in directory.rglob("*"))
 
 
 def benchmark(options: argparse.Namespace) -> None:

@@ -187,7 +187,7 @@ def compare_increments(name: str, system: System, pace: Pace, targets: Targets) 
 
 def measure_fairness(cluster: CleaveCluster, seconds: int, targets: Targets) -> None:
     progress("increments through each router")
-    urls = str(cluster.system.client[cluster.system.client.index("--endpoint") + 1]).split(",")
+    urls = [router.url for router in cluster.routers]
     before = [sum(counts(url, "requests_total")) for url in urls]
     tally = cluster.system.drive(Table("counters", 100_000, 1), "increment", "--duration", seconds)
     served = [

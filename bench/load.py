@@ -1,4 +1,4 @@
-"""Drives a running system with `cleave bench` or its MongoDB twin, and measures what that costs."""
+"""Drives a running system with `cleave bench` or one of its twins, and measures what that costs."""
 
 import argparse
 import json
@@ -24,6 +24,8 @@ class Table:
     items: int
     partition_items: int
     indexes: bool = False
+    stream: bool = False
+    item_bytes: int = 300
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class System:
             *self.client,
             *("--table", table.name, "--items", table.items),
             *("--partition-items", table.partition_items, "--connections", CONNECTIONS),
+            *("--item-size", table.item_bytes),
+            *(["--stream"] if table.stream else []),
             *(["--indexes"] if table.indexes else []),
             *options,
             workload,
@@ -76,17 +80,23 @@ class System:
 
     def load(self, table: Table) -> Tally:
         progress(f"{self.name}: loading {table.items:,} items")
-        return self.drive(table, "load")
+        # A batch of the largest items has 10 MB.
+        connections = 2 if table.item_bytes > 10_000 else CONNECTIONS
+        return self.drive(table, "load", "--connections", connections)
+
+    def run_once(self, table: Table, workload: str, *options: Argument) -> tuple[Tally, float]:
+        """Also gives the servers' CPU seconds."""
+        used = settled_cpu_seconds(self.servers)
+        tally = self.drive(table, workload, *options)
+        return tally, settled_cpu_seconds(self.servers) - used
 
     def measure(self, table: Table, workload: str, pace: Pace) -> Cost:
         progress(f"{self.name}: {workload}")
         self.drive(table, workload, "--duration", pace.warm_up_seconds)
-        costs = []
-        used = settled_cpu_seconds(self.servers)
-        for _ in range(pace.rounds):
-            tally = self.drive(table, workload, "--duration", pace.seconds)
-            before, used = used, settled_cpu_seconds(self.servers)
-            costs.append(_cost_of(tally, used - before))
+        costs = [
+            cost_of(*self.run_once(table, workload, "--duration", pace.seconds))
+            for _ in range(pace.rounds)
+        ]
         return sorted(costs, key=lambda cost: cost.server_cpu_us)[len(costs) // 2]
 
     @contextmanager
@@ -113,7 +123,7 @@ def _only_tally(output: str) -> Tally:
     return tally
 
 
-def _cost_of(tally: Tally, server_cpu_seconds: float) -> Cost:
+def cost_of(tally: Tally, server_cpu_seconds: float) -> Cost:
     return Cost(
         server_cpu_us=1e6 * server_cpu_seconds / tally["operations"],
         client_cpu_us=1e6 * tally["client_cpu_seconds"] / tally["operations"],

@@ -3,21 +3,16 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "cli/bench/operations.h"
 #include "cli/bench/tally_report.h"
-#include "cli/command.h"
 #include "mongodb_operations.h"
-
-enum {
-    CONNECTIONS_MAX = 100
-};
+#include "plan_options.h"
 
 struct run {
     struct bench_plan plan;
     const char *database;
     mongoc_client_pool_t *pool;
     mongodb_operation *operation;
-    atomic_uint_fast64_t loaded, next_seed;
+    atomic_uint_fast64_t cursor, begun, next_seed;
     pthread_barrier_t connected, started;
     pthread_mutex_t lock; /* of the tally */
     struct tally *tally;
@@ -38,7 +33,7 @@ static struct mongodb_worker new_worker(struct run *run, mongoc_client_t *client
         .collection = mongoc_client_get_collection(client, run->database, run->plan.table),
         .dataset = &run->plan.dataset,
         .rows = run->plan.rows,
-        .loaded = &run->loaded,
+        .cursor = &run->cursor,
         .random = {random_next(&seeds)},
     };
 }
@@ -48,6 +43,8 @@ static void repeat_operation(struct run *run, struct mongodb_worker *worker)
     uint64_t end_ns =
         run->plan.seconds ? run->tally->started_ns + run->plan.seconds * 1000000000 : UINT64_MAX;
     for (uint64_t began_ns; !stopping && (began_ns = tally_now_ns()) < end_ns;) {
+        if (run->plan.operations && run->begun++ >= run->plan.operations)
+            return;
         int64_t items = run->operation(worker);
         uint64_t ended_ns = tally_now_ns();
         if (items == 0)
@@ -80,7 +77,7 @@ static void *work(void *argument)
 
 static void run_workers(struct run *run)
 {
-    pthread_t threads[CONNECTIONS_MAX] = {0};
+    pthread_t threads[PLAN_CONNECTIONS_MAX] = {0};
     pthread_barrier_init(&run->connected, NULL, run->plan.connections + 1);
     pthread_barrier_init(&run->started, NULL, run->plan.connections + 1);
     for (size_t i = 0; i < run->plan.connections; i++) {
@@ -132,15 +129,16 @@ static enum exit_status run_command(mongoc_client_t *client, const char *databas
 static const struct command usage = {
     .name = "mongodb_client",
     .summary = "Load MongoDB as `cleave bench` loads a DynamoDB endpoint",
-    .arguments = "load|get|put|increment|query|range|COMMAND",
-    .details = "A COMMAND is a JSON object, and its reply is printed.\n",
+    .arguments = "WORKLOAD|COMMAND",
+    .details = "A WORKLOAD is one of `cleave bench` on plain tables. A COMMAND is a JSON object, "
+               "and its reply is printed.\n",
 };
 
 int main(int argc, char **argv)
 {
     const char *endpoint = "mongodb://127.0.0.1";
     struct run run = {
-        .plan = {.table = "items", .dataset = {200000, 1, 300}, .rows = 100, .connections = 1},
+        .plan = PLAN_DEFAULTS,
         .database = "bench",
         .next_seed = tally_now_ns(),
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -149,14 +147,7 @@ int main(int argc, char **argv)
     const struct command_option options[] = {
         {"endpoint", "URI", "the server, and the write concern", .text = &endpoint},
         {"database", "NAME", "where to work", .text = &run.database},
-        {"table", "NAME", "the collection", .text = &plan->table},
-        {"items", "N", "items in it", .number = &plan->dataset.items, .min = plan->rows,
-         .max = DATASET_ITEMS_MAX},
-        {"partition-items", "N", "items that share a partition key",
-         .number = &plan->dataset.partition_items, .min = 1, .max = DATASET_ITEMS_MAX},
-        {"connections", "N", "requests in flight", .number = &plan->connections, .min = 1,
-         .max = CONNECTIONS_MAX},
-        {"duration", "SECONDS", "when to stop", .number = &plan->seconds, .max = 1000000},
+        PLAN_OPTIONS(plan),
         {"timeline", "MS", "report each interval", .number = &plan->interval_ms, .max = 3600000},
         {0},
     };
@@ -170,7 +161,7 @@ int main(int argc, char **argv)
     if (!uri)
         return command_misused(&usage, "'%s' is not a MongoDB URI", endpoint);
     run.pool = mongoc_client_pool_new(uri);
-    mongoc_client_pool_max_size(run.pool, CONNECTIONS_MAX + 1);
+    mongoc_client_pool_max_size(run.pool, PLAN_CONNECTIONS_MAX + 1);
     mongoc_client_t *client = mongoc_client_pool_pop(run.pool);
     signal(SIGINT, stop);
     enum exit_status status =

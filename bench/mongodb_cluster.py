@@ -21,6 +21,10 @@ _QUIET = (
     *("--setParameter", "diagnosticDataCollectionEnabled=false"),
 )
 _NEW_SHARD = f"s{SHARDS + 1}"
+WORKLOADS = (
+    *("get", "batch-get", "query", "range"),
+    *("put", "update", "increment", "batch-write", "insert", "delete"),
+)
 
 
 def find_programs(options: argparse.Namespace) -> tuple[Path, Path, Path]:

@@ -14,7 +14,8 @@ struct mongodb_worker {
     mongoc_collection_t *collection;
     const struct dataset *dataset;
     uint64_t rows;
-    atomic_uint_fast64_t *loaded; /* shared by all workers */
+    atomic_uint_fast64_t
+        *cursor; /* of a workload that takes items in order; shared by all workers */
     struct random random;
     bson_error_t error;
 };

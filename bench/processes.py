@@ -1,4 +1,4 @@
-"""Starts and stops servers, and reads their CPU time and memory from /proc."""
+"""Starts and stops servers, and reads their CPU time, memory and disk space."""
 
 import os
 import signal
@@ -72,27 +72,33 @@ def accepts_connections(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def _own_cpu_seconds(pid: int) -> float:
+    """From the clock that clock_getcpuclockid(3) names, as /proc counts only hundredths."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
 def cpu_seconds(servers: Iterable[Server]) -> float:
     """User and system time of the servers' threads and descendants, living or dead."""
-    ticks: dict[int, int] = {}
+    seconds: dict[int, float] = {}
     children: dict[int, list[int]] = {}
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            # proc(5), counted from the state: the parent is 1; utime, stime, cutime, cstime 11 on.
+            pid = int(entry.name)
+            # proc(5), counted from the state: the parent is 1; cutime and cstime are 13 and 14.
             fields = (entry / "stat").read_bytes().rpartition(b")")[2].split()
-            ticks[int(entry.name)] = sum(map(int, fields[11:15]))
-            children.setdefault(int(fields[1]), []).append(int(entry.name))
+            reaped = sum(map(int, fields[13:15])) / os.sysconf("SC_CLK_TCK")
+            seconds[pid] = _own_cpu_seconds(pid) + reaped
+            children.setdefault(int(fields[1]), []).append(pid)
 
-    def with_descendants(pid: int) -> int:
-        return ticks[pid] + sum(map(with_descendants, children.get(pid, [])))
+    def with_descendants(pid: int) -> float:
+        return seconds[pid] + sum(map(with_descendants, children.get(pid, [])))
 
-    total = sum(with_descendants(server.process.pid) for server in servers)
-    return total / os.sysconf("SC_CLK_TCK")
+    return sum(with_descendants(server.process.pid) for server in servers)
 
 
 def settled_cpu_seconds(servers: Sequence[Server]) -> float:
     """Waits for work that was put off, such as compaction, so that its cause is charged for it."""
-    pause = 0.25
+    pause = 0.1
     used = cpu_seconds(servers)
     for _ in range(int(_SETTLE_SECONDS_MAX / pause)):
         time.sleep(pause)
@@ -100,3 +106,19 @@ def settled_cpu_seconds(servers: Sequence[Server]) -> float:
         if used - before < _IDLE_CORES * pause:
             break
     return used
+
+
+def idle_cores(servers: Sequence[Server], seconds: float) -> float:
+    used = settled_cpu_seconds(servers)
+    time.sleep(seconds)
+    return (cpu_seconds(servers) - used) / seconds
+
+
+def disk_bytes(directory: Path) -> int:
+    total = 0
+    for folder, _, names in os.walk(directory):
+        for name in names:
+            # A running server deletes files.
+            with suppress(FileNotFoundError):
+                total += 512 * Path(folder, name).stat().st_blocks
+    return total

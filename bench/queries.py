@@ -26,7 +26,7 @@ def cleave(options: argparse.Namespace, shards: int) -> Iterator[tuple[System, s
         harness.scratch_directory(options) as home,
         servers.embedded_router(options, home, "--shards", shards) as router,
     ):
-        client = [*servers.client(options, router), "--tags", "cleave:partitioning=hash"]
+        client = servers.ranging_client(options, router)
         yield System(f"Cleave, {shards} shards", [router.server], client), router.url
 
 

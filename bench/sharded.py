@@ -12,7 +12,8 @@ Move = Callable[[], int]
 
 
 class Cluster(Protocol):
-    system: System
+    @property
+    def system(self) -> System: ...
 
     def load(self, table: Table) -> None:
         """Creates the table, hashed over every shard, and fills it."""

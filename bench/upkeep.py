@@ -1,15 +1,14 @@
 """How fast a new index is filled and expired items are deleted, and in how much memory."""
 
 import argparse
-import json
 import time
 from collections.abc import Callable
 from contextlib import closing
-from http.client import HTTPConnection
 from typing import Any
 
 from bench import dynamodb_servers as servers
 from bench import harness
+from bench.dynamodb_client import Client, defined
 from bench.processes import cpu_seconds
 from bench.report import Cell, Targets, print_table
 
@@ -18,35 +17,8 @@ BATCH = 25
 POLL_SECONDS = 0.05
 
 
-class Client:
-    def __init__(self, url: str) -> None:
-        self._connection = HTTPConnection(url.removeprefix("http://"))
-
-    def close(self) -> None:
-        self._connection.close()
-
-    def call(self, operation: str, **parameters: Any) -> Any:
-        headers = {
-            "Content-Type": "application/x-amz-json-1.0",
-            "X-Amz-Target": f"DynamoDB_20120810.{operation}",
-        }
-        self._connection.request("POST", "/", json.dumps(parameters).encode(), headers)
-        response = self._connection.getresponse()
-        reply = json.load(response)
-        if response.status != 200:
-            raise harness.Failure(f"{operation}: {reply}")
-        return reply
-
-
 def key(number: int) -> dict[str, Any]:
     return {"id": {"N": str(number)}}
-
-
-def defined(name: str) -> dict[str, Any]:
-    return {
-        "AttributeDefinitions": [{"AttributeName": name, "AttributeType": "N"}],
-        "KeySchema": [{"AttributeName": name, "KeyType": "HASH"}],
-    }
 
 
 def load(client: Client, count: int) -> None:

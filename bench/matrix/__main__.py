@@ -1,0 +1,195 @@
+"""Every operation, on embedded and PostgreSQL shards, beside the best peer and the floor.
+
+The base case has 100,000 cached items of 300 bytes, pages of 100 and 64 connections. Each other
+case changes one thing, and has the core operations only, unless --every-operation is given.
+
+The floor is an empty HTTP reply plus bare RocksDB or PostgreSQL. The peers of embedded shards are
+dynalite and Dynoxide, in memory; that of PostgreSQL shards is MongoDB. They are left out of the
+two cases that outgrow the cache, which they would take too long to load, and of 1,000 segments.
+
+Parts: base, one (connection), many (256), small and big (items), uncached, large (ten million
+items), tables (a thousand), commands. The last two cases end by deleting their table.
+"""
+
+import argparse
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from bench import dynamodb_servers as servers
+from bench import harness, mongodb_cluster
+from bench.cleave_cluster import CleaveCluster
+from bench.embedded_cleave import EmbeddedCleave
+from bench.load import System
+from bench.matrix import commands, tables
+from bench.matrix.floor import Floor, postgres_settings
+from bench.matrix.plan import BASE, CASES, EMBEDDED, OPERATIONS, POSTGRES, Case, Operation
+from bench.matrix.results import CLEAVE, FLOOR, Results
+from bench.matrix.runner import Runner
+from bench.report import Cell, print_table
+
+PARTS = [*(case.name for case in CASES), "tables", "commands"]
+SERVERS = ["cleave", "floor", "peers"]
+
+
+class Matrix:
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._options = options
+        self._servers = set(options.servers) - ({"peers"} if options.alone else set())
+        self._seconds = options.seconds or (1 if options.quick else 2)
+        self.results = Results(options.results)
+        self.failures: list[str] = []
+
+    @contextmanager
+    def _going_on(self, what: str) -> Iterator[None]:
+        """One failure does not cost the rest of a long run."""
+        try:
+            yield
+        except harness.Missing as missing:
+            print(f"Left out: {missing}", flush=True)
+        except harness.Failure as failure:
+            print(f"FAILED: {what}: {failure}", flush=True)
+            self.failures.append(what)
+
+    def _sized(self, case: Case) -> Case:
+        shrinks = self._options.quick and case.items >= 100_000
+        return (
+            replace(case, items=case.items // (100 if case.cache_mib else 10)) if shrinks else case
+        )
+
+    def _operations(self, case: Case) -> list[Operation]:
+        if self._options.operation:
+            return [it for it in OPERATIONS if it.workload in self._options.operation]
+        if case.name == BASE or self._options.every_operation:
+            return list(OPERATIONS)
+        return [it for it in OPERATIONS if it.core or (it.segments and case.name == "uncached")]
+
+    def _start_cleave(self, stack: ExitStack, shards: str, case: Case = CASES[0]) -> tables.Cleave:
+        if shards == POSTGRES:
+            return CleaveCluster(self._options, stack, settings=postgres_settings(case))
+        if not case.cache_mib:
+            return EmbeddedCleave(self._options, stack)
+        # The server sets aside half of its memory, up to 48 MiB.
+        memory_mib = case.cache_mib + min(case.cache_mib, 48)
+        return EmbeddedCleave(self._options, stack, "--max-memory", f"{memory_mib}M")
+
+    def _peers_in_memory(self) -> Iterator[tuple[servers.Peer, System, str]]:
+        for peer in servers.installed_peers(self._options):
+            if peer.storage == "in memory":
+                with servers.peer_server(self._options, peer) as it:
+                    client = servers.client(self._options, it)
+                    yield peer, System(peer.name, [it.server], client), it.url
+
+    def _measure(
+        self,
+        shards: str,
+        cases: Sequence[Case],
+        runner: Runner,
+        lacks: Callable[[str], bool] | None = None,
+    ) -> None:
+        """Only peers lack workloads."""
+        name = runner.system.name
+        for case in cases:
+            for operation in self._operations(case):
+                if lacks and (lacks(operation.workload) or operation.segments > 16):
+                    continue
+                if name == "MongoDB" and operation.table in ("indexed", "streamed"):
+                    continue
+                with self._going_on(f"{name}, {shards}, {case.name}, {operation.title}"):
+                    cost = runner.measure(case, operation)
+                    self.results.add(shards, case.name, operation.title, name, cost)
+
+    def _measure_cleave(self, shards: str, cases: Sequence[Case]) -> None:
+        with self._going_on(f"{CLEAVE}, {shards}"), ExitStack() as stack:
+            cleave = self._start_cleave(stack, shards, cases[0])
+            runner = Runner(cleave.system, cleave.load, self._seconds)
+            self._measure(shards, cases, runner)
+            if cases[0].cache_mib and not self._options.operation:
+                tables.time_deletion(cleave, runner.table(cases[0]))
+
+    def _measure_floor(self, shards: str, case: Case) -> None:
+        with self._going_on(f"{FLOOR}, {shards}, {case.name}"), ExitStack() as stack:
+            floor = Floor(self._options, stack, shards, case)
+            for operation in self._operations(case):
+                self.results.add(shards, case.name, operation.title, FLOOR, floor.cost(operation))
+
+    def _measure_peers(self, shards: str, cases: Sequence[Case]) -> None:
+        if shards == EMBEDDED:
+            for peer, system, _ in self._peers_in_memory():
+                self._measure(shards, cases, Runner(system, system.load, self._seconds), peer.lacks)
+            return
+        with self._going_on("MongoDB"), ExitStack() as stack:
+            mongodb = mongodb_cluster.MongoCluster(self._options, stack)
+            runner = Runner(mongodb.system, mongodb.load, self._seconds)
+            self._measure(shards, cases, runner, lambda it: it not in mongodb_cluster.WORKLOADS)
+
+    def measure_cases(self, shards: str) -> None:
+        cases = [self._sized(case) for case in CASES if case.name in self._options.only]
+        cached = [case for case in cases if not case.cache_mib]
+        if "cleave" in self._servers:
+            for group in filter(None, [cached, *([case] for case in cases if case.cache_mib)]):
+                self._measure_cleave(shards, group)
+        if "floor" in self._servers:
+            for case in cases:
+                self._measure_floor(shards, case)
+        if "peers" in self._servers and cached:
+            self._measure_peers(shards, cached)
+
+    def measure_tables(self, shards: str) -> None:
+        count = 100 if self._options.quick else 1000
+        print(f"\n{count:,} tables on {shards} shards, one call at a time.")
+        with self._going_on(f"tables, {shards}"):
+            with ExitStack() as stack:
+                timings = {CLEAVE: tables.time_cleave(self._start_cleave(stack, shards), count)}
+            if shards == EMBEDDED and "peers" in self._servers:
+                for peer, system, url in self._peers_in_memory():
+                    with self._going_on(f"tables, {peer.name}"):
+                        timings[peer.product] = tables.time_peer(system, url, count)
+            tables.print_timings(timings)
+
+    def measure_commands(self) -> None:
+        table = self._sized(CASES[0]).table()
+        times = {}
+        for shards in self._options.shards:
+            with self._going_on(f"commands, {shards}"), ExitStack() as stack:
+                cleave = self._start_cleave(stack, shards)
+                times[shards] = commands.time_commands(self._options, cleave, table)
+        print(f"\nMilliseconds for each command, with a table of {table.items:,} items.")
+        names = next(iter(times.values()), {})
+        rows: list[list[Cell]] = [
+            [f"`{name}`", *(it[name] for it in times.values())] for name in names
+        ]
+        print_table(["Command", *times], rows)
+
+
+def benchmark(options: argparse.Namespace) -> None:
+    matrix = Matrix(options)
+    for shards in options.shards:
+        matrix.measure_cases(shards)
+        if "tables" in options.only:
+            matrix.measure_tables(shards)
+    if "commands" in options.only:
+        matrix.measure_commands()
+    matrix.results.print()
+    if matrix.failures:
+        raise harness.Failure(f"these failed: {'; '.join(matrix.failures)}")
+
+
+if __name__ == "__main__":
+    parser = harness.new_parser(__doc__)
+    add = parser.add_argument
+    add("--only", nargs="*", choices=PARTS, default=PARTS, metavar="PART", help="run these parts")
+    both = [EMBEDDED, POSTGRES]
+    add("--shards", nargs="+", choices=both, default=both, help="on this kind of shard")
+    add("--servers", nargs="+", choices=SERVERS, default=SERVERS, help="measure only these")
+    workloads = sorted({operation.workload for operation in OPERATIONS})
+    add("--operation", nargs="+", choices=workloads, metavar="WORKLOAD", help="and only these")
+    add("--every-operation", action="store_true", help="in every case")
+    add(
+        "--results",
+        type=Path,
+        metavar="FILE",
+        help="keep figures here, and rank them with those of earlier runs",
+    )
+    harness.main(benchmark, parser.parse_args())

@@ -25,9 +25,12 @@ static enum status retire_outbox(struct work *work, const struct table *outbox)
     struct buffer cursor = {.arena = &work->scope->arena};
     const struct table *log;
     struct relay_pass pass;
-    TRY(table_require(
+    enum status status = table_require(
         work, counterpart(cursor.arena, name, BYTES(OUTBOX_NAME_PREFIX), BYTES(LOG_NAME_PREFIX)),
-        NULL, &log));
+        NULL, &log);
+    /* A restore that was cut short may have discarded the log alone. */
+    if (status != ST_OK)
+        return status == ST_NOT_FOUND ? table_discard_seen(work, outbox) : status;
     TRY(relay_run(work, log, &cursor, SECOND_US, &pass));
     return pass.complete && pass.rows == 0 ? table_discard_seen(work, outbox) : ST_OK;
 }

@@ -142,6 +142,22 @@ static void a_restored_stream_outlives_the_old_one(struct work *work)
         violation("the restored stream was discarded");
 }
 
+static void an_outbox_whose_log_has_made_way_is_retired(struct work *work)
+{
+    struct arena *arena = &work->scope->arena;
+    const struct table *table =
+        create(work, (struct stream_setting){STREAM_KEYS_ONLY, .shard_count = 1});
+    bytes_t label = table->definition.stream.label;
+    bytes_t name = companion_stream_name(arena, OUTBOX_NAME_PREFIX, NAME, label);
+    MUST(work->scope, tables_delete(work, NAME, NULL, NULL, &table));
+    MUST(work->scope,
+         table_discard(work, companion_stream_name(arena, LOG_NAME_PREFIX, NAME, label)));
+    struct table outbox;
+    MUST(work->scope, table_read(work, name, &outbox));
+    MUST(work->scope, retire_if_unused(work, &outbox, NULL, &(bool){false}));
+    EXPECT(table_read(work, name, &outbox) == ST_NOT_FOUND);
+}
+
 static struct race {
     struct work *observer;
     uint64_t restore_id;
@@ -201,5 +217,6 @@ static void a_restore_makes_the_steward_look_again(struct work *work)
 }
 
 story *const restoring_stories[] = {
-    a_restored_backfill_starts_afresh, a_restored_stream_outlives_the_old_one,
-    a_table_created_at_any_step_stops_the_restore, a_restore_makes_the_steward_look_again, NULL};
+    a_restored_backfill_starts_afresh,           a_restored_stream_outlives_the_old_one,
+    an_outbox_whose_log_has_made_way_is_retired, a_table_created_at_any_step_stops_the_restore,
+    a_restore_makes_the_steward_look_again,      NULL};

@@ -129,9 +129,13 @@ static void step_scan(struct model *model)
     scan.reverse = pick(model, 2);
     scan.row_limit = 1 + pick(model, 30);
     scan.size_limit = 1 + pick(model, 10000);
-    struct shard_call *call = call_scan(model->probe, pick_stamp(model), scan);
-    if (run_unless_stale(model, call))
-        check_scan(model, model->versions[call->stamp.table - 1], &call->scan);
+    struct stamp stamp = pick_stamp(model);
+    /* A shard may cache a scan that is repeated. */
+    for (size_t left = 1 + pick(model, 3); left > 0; left--) {
+        struct shard_call *call = call_scan(model->probe, stamp, scan);
+        if (run_unless_stale(model, call))
+            check_scan(model, model->versions[stamp.table - 1], &call->scan);
+    }
 }
 
 static void step_commit(struct model *model)

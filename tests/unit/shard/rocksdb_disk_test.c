@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "store_fixture.h"
@@ -29,6 +30,8 @@ struct gate {
 
 static struct gate sync_gate, read_gate;
 static atomic_int reads_on_loop;
+/* How many more reads find their pages in the kernel's cache. The next one starts it over. */
+static int page_hits_left, page_hits;
 static atomic_int sync_error;
 static _Atomic(const char *) full_for; /* a pattern for the paths of files that cannot grow */
 static atomic_bool looks_full;
@@ -78,6 +81,17 @@ ssize_t pread(int descriptor, void *buffer, size_t size, off_t offset)
         gate_pass(&read_gate);
     }
     return syscall(SYS_pread64, descriptor, buffer, size, offset);
+}
+
+ssize_t preadv2(int descriptor, const struct iovec *pieces, int count, off_t offset, int flags)
+{
+    assert_true(count == 1 && flags == RWF_NOWAIT);
+    if (page_hits_left-- > 0)
+        return syscall(SYS_pread64, descriptor, pieces->iov_base, pieces->iov_len, offset);
+    page_hits_left = page_hits;
+    errno = EAGAIN;
+    /* The kernel also gives short reads, when it has only the first pages. */
+    return offset % 2 ? -1 : syscall(SYS_pread64, descriptor, pieces->iov_base, 1, offset);
 }
 
 /* A full disk takes part of a large write first, as a real one does. */
@@ -168,6 +182,7 @@ static void writes_wait_for_one_shared_sync(UNUSED_STATE)
 /* The rows are all in files, and none is cached. */
 static struct probe open_cold(struct fixture *fixture, size_t budget, size_t count)
 {
+    page_hits_left = page_hits = 0;
     fixture_create(fixture, budget);
     struct probe probe = fixture_probe(fixture, 1);
     fixture_fill(&probe, 0, count);
@@ -186,6 +201,7 @@ static void a_slow_read_holds_up_no_other_and_caches_nothing_stale(UNUSED_STATE)
         bytes_t key = probe_key(&probe, 500);
         struct shard_scan scan =
             scan_of((struct cleave_key_range){key, probe_key(&probe, 501)}, SCAN_ROWS);
+        scan.shared = true; /* or the cache would keep nothing of a first scan */
 
         gate_close(&read_gate);
         struct shard_call *slow = start(&probe, by_scan ? call_scan(&probe, STAMP, scan)
@@ -205,6 +221,39 @@ static void a_slow_read_holds_up_no_other_and_caches_nothing_stale(UNUSED_STATE)
         probe_close(&probe);
         fixture_destroy(&fixture);
     }
+}
+
+static void reads_that_the_kernel_has_cached_stay_on_the_loop(UNUSED_STATE)
+{
+    struct fixture fixture;
+    struct probe probe = open_cold(&fixture, BUDGET, 1000);
+    page_hits_left = INT_MAX;
+    read_gate.passes = 0;
+    assert_int_equal(probe_get(&probe, STAMP, probe_key(&probe, 500)).version, 501);
+    fixture_check(&probe, 1000);
+    assert_int_not_equal(page_hits_left, INT_MAX);
+    assert_int_equal(read_gate.passes, 0);
+    probe_close(&probe);
+    fixture_destroy(&fixture);
+}
+
+/* The read that misses is that of a filter, an index or a block, first or later in a call. */
+static void a_miss_in_the_kernel_hides_no_row(UNUSED_STATE)
+{
+    enum {
+        ROWS = 4000
+    };
+    struct fixture fixture;
+    struct probe probe = open_cold(&fixture, SMALL_BUDGET, ROWS);
+    for (page_hits = 0; page_hits < 8; page_hits++) {
+        for (size_t row = (size_t)page_hits; row + 30 <= ROWS; row += 61) {
+            assert_int_equal(probe_get(&probe, STAMP, probe_key(&probe, row)).version, row + 1);
+            struct cleave_key_range range = {probe_key(&probe, row), probe_key(&probe, row + 30)};
+            assert_int_equal(probe_scan(&probe, STAMP, scan_of(range, SCAN_ROWS)).count, 30);
+        }
+    }
+    probe_close(&probe);
+    fixture_destroy(&fixture);
 }
 
 /* Each short page starts in a cached block, and some go on into a file with none. */
@@ -433,6 +482,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(writes_wait_for_one_shared_sync),
         cmocka_unit_test(a_slow_read_holds_up_no_other_and_caches_nothing_stale),
+        cmocka_unit_test(reads_that_the_kernel_has_cached_stay_on_the_loop),
+        cmocka_unit_test(a_miss_in_the_kernel_hides_no_row),
         cmocka_unit_test(scans_of_partly_cached_files_miss_nothing),
         cmocka_unit_test(a_drop_frees_the_disk_but_not_under_a_reader),
         cmocka_unit_test(a_drop_spares_the_next_fence),

@@ -15,7 +15,8 @@
 #include "shard/embedded/rocksdb/shelf.h"
 
 enum {
-    ROW_STRIPES = 16
+    ROW_STRIPES = 16,
+    SIGHTINGS = 16384
 };
 
 /* Rows by key, absent ones too. */
@@ -27,8 +28,9 @@ struct row_stripe {
 /* Runs: disjoint key ranges, each with all its rows. A write evicts the run that it falls in. */
 struct run_cache {
     struct shelf shelf;
-    void *tree;                 /* search.h's */
-    struct hash_table by_start; /* most scans that repeat start where they did before */
+    void *tree;                            /* search.h's */
+    struct hash_table by_start;            /* most scans that repeat start where they did before */
+    _Atomic uint16_t sightings[SIGHTINGS]; /* hashes of where recent scans started */
 };
 
 struct cache {

@@ -22,8 +22,7 @@ struct view {
     atomic_uint references;
     uint64_t generation;
     const rocksdb_snapshot_t *snapshot;
-    rocksdb_readoptions_t *from_memory;
-    rocksdb_readoptions_t *from_disk;
+    rocksdb_readoptions_t *options; /* for gets */
     TAILQ_ENTRY(view) link;
 };
 

@@ -1,8 +1,7 @@
 #include "shard/embedded/rocksdb/database.h"
 
 enum {
-    BLOCK_CACHE_TIER = 1, /* RocksDB's kBlockCacheTier, which the C API does not name */
-    LOG_NOTHING = 6,      /* its NUM_INFO_LOG_LEVELS */
+    LOG_NOTHING = 6, /* RocksDB's NUM_INFO_LOG_LEVELS, which the C API does not name */
     /* A scan that meets more deleted and overwritten rows than this in a row leaves the loop. */
     INLINE_SKIPS_MAX = 4096,
 };
@@ -65,9 +64,7 @@ rocksdb_readoptions_t *read_options_new(const rocksdb_snapshot_t *snapshot, bool
      * silently skips the rest of a level if it cannot read the next file's first block, and one
      * that may not block often cannot. */
     rocksdb_readoptions_set_ignore_range_deletions(options, true);
-    if (!may_block) {
-        rocksdb_readoptions_set_read_tier(options, BLOCK_CACHE_TIER);
+    if (!may_block)
         rocksdb_readoptions_set_max_skippable_internal_keys(options, INLINE_SKIPS_MAX);
-    }
     return options;
 }

@@ -1,6 +1,7 @@
 #include <endian.h>
 
 #include "shard/embedded/rocksdb/database.h"
+#include "shard/embedded/rocksdb/page_cache.h"
 
 /* A longer scan would hold up its loop for over a millisecond or so. */
 enum {
@@ -8,13 +9,21 @@ enum {
     INLINE_SIZE_MAX = 2 << 20
 };
 
-/* The C API gives a status only as its text. */
-static enum status read_failed(struct reader *reader, char *error)
+static void begin_reading(const struct reader *reader)
 {
-    if (!reader->may_block && bytes_has_prefix(bytes_of(error), BYTES("Result incomplete"))) {
+    if (!reader->may_block)
+        page_cache_enter();
+}
+
+/* Takes RocksDB's error, if any. The C API gives a status only as its text. */
+static enum status end_reading(struct reader *reader, char *error)
+{
+    if (!reader->may_block && (!page_cache_leave() || error)) {
         rocksdb_free(error);
         return ST_WOULD_BLOCK;
     }
+    if (!error)
+        return ST_OK;
     bool damaged = bytes_has_prefix(bytes_of(error), BYTES("Corruption"));
     return fail(reader->scope, damaged ? ST_DAMAGED : ST_UNAVAILABLE,
                 "cannot read data directory %s: %s", database_of(reader->engine)->directory.path,
@@ -32,9 +41,6 @@ static enum status check_open(struct reader *reader)
 
 static enum status decode(struct reader *reader, bytes_t stored, struct row *row)
 {
-    /* Where a get would have had to open a file, RocksDB says that it found an empty value. */
-    if (stored.size == 0 && !reader->may_block)
-        return ST_WOULD_BLOCK;
     if (stored.size < VERSION_SIZE)
         return fail(reader->scope, ST_DAMAGED, "data directory %s has a row with no version",
                     database_of(reader->engine)->directory.path);
@@ -54,14 +60,12 @@ enum status database_get(struct reader *reader, struct row *row, bool with_value
         return ST_OK;
 
     char *error = NULL;
+    begin_reading(reader);
     rocksdb_pinnableslice_t *pinned =
-        rocksdb_get_pinned(database->rocks, reader->may_block ? view->from_disk : view->from_memory,
-                           row->key.data, row->key.size, &error);
-    if (error)
-        return read_failed(reader, error);
+        rocksdb_get_pinned(database->rocks, view->options, row->key.data, row->key.size, &error);
+    enum status status = end_reading(reader, error);
     struct row found = {row->key, BYTES(""), VERSION_ABSENT};
-    enum status status = ST_OK;
-    if (pinned) {
+    if (status == ST_OK && pinned) {
         bytes_t stored;
         stored.data = rocksdb_pinnableslice_value(pinned, &stored.size);
         status = decode(reader, stored, &found);
@@ -95,9 +99,7 @@ static enum status fill_page(struct reader *reader, rocksdb_iterator_t *iterator
         else
             rocksdb_iter_next(iterator);
     }
-    char *error = NULL;
-    rocksdb_iter_get_error(iterator, &error);
-    return error ? read_failed(reader, error) : ST_OK;
+    return ST_OK;
 }
 
 enum status database_scan(struct reader *reader, struct cleave_key_range range, struct page *page)
@@ -112,14 +114,18 @@ enum status database_scan(struct reader *reader, struct cleave_key_range range, 
     rocksdb_readoptions_set_fill_cache(options, !reader->pinned);
     rocksdb_readoptions_set_iterate_lower_bound(options, range.start.data, range.start.size);
     rocksdb_readoptions_set_iterate_upper_bound(options, range.end.data, range.end.size);
+    begin_reading(reader);
     rocksdb_iterator_t *iterator = rocksdb_create_iterator(database->rocks, options);
     if (page->scan->reverse)
         rocksdb_iter_seek_to_last(iterator);
     else
         rocksdb_iter_seek(iterator, range.start.data, range.start.size);
     enum status status = fill_page(reader, iterator, page);
+    char *error = NULL;
+    rocksdb_iter_get_error(iterator, &error);
     rocksdb_iter_destroy(iterator);
     rocksdb_readoptions_destroy(options);
+    TRY(end_reading(reader, error));
     if (status == ST_OK && !reader->pinned)
         run_cache_offer(&database->cache, view->generation, range, page);
     return status;

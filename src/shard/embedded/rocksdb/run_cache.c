@@ -1,5 +1,6 @@
 #include <search.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "base/memory.h"
 #include "shard/embedded/rocksdb/cache.h"
@@ -184,11 +185,21 @@ static struct cleave_key_range range_scanned(struct cleave_key_range range, cons
     return range;
 }
 
+/* Keeping a run costs a good part of what reading it did, so a first scan only leaves a mark. */
+static bool is_repeated(struct run_cache *runs, bytes_t first_key)
+{
+    uint64_t hash = XXH3_64bits(first_key.data, first_key.size);
+    uint16_t mark = (uint16_t)(hash >> 48);
+    return atomic_exchange(&runs->sightings[hash % SIGHTINGS], mark) == mark;
+}
+
 void run_cache_offer(struct cache *cache, uint64_t generation, struct cleave_key_range range,
                      const struct page *page)
 {
     const struct shard_scan *scan = page->scan;
     if (scan->detail != SCAN_ROWS || generation != cache->generation)
+        return;
+    if (!scan->shared && !is_repeated(&cache->runs, scan->reverse ? range.end : range.start))
         return;
     range = range_scanned(range, page);
     size_t size = sizeof(struct run) + range.start.size + range.end.size;

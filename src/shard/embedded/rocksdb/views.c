@@ -22,8 +22,7 @@ void view_publish(struct database *database, uint64_t generation)
         .references = 1,
         .generation = generation,
         .snapshot = snapshot,
-        .from_memory = read_options_new(snapshot, false),
-        .from_disk = read_options_new(snapshot, true),
+        .options = read_options_new(snapshot, true),
     };
     pthread_mutex_lock(&database->view_lock);
     wait_out_hold(database);
@@ -49,8 +48,7 @@ void view_release(struct database *database, struct view *view)
 {
     if (--view->references > 0)
         return;
-    rocksdb_readoptions_destroy(view->from_memory);
-    rocksdb_readoptions_destroy(view->from_disk);
+    rocksdb_readoptions_destroy(view->options);
     rocksdb_release_snapshot(database->rocks, view->snapshot);
     pthread_mutex_lock(&database->view_lock);
     TAILQ_REMOVE(&database->views, view, link);

@@ -129,19 +129,26 @@ size_t value_depth(struct value value)
     return depth_within(value, ITEM_DEPTH_MAX);
 }
 
-static size_t size_within(struct value value, size_t levels)
+static size_t parts_size(enum value_type type, bytes_t payload, size_t levels);
+
+/* Inline, so that the scalars of a long list cost no call. */
+static inline size_t size_within(struct value value, size_t levels)
 {
     if (value.type == VALUE_N)
         return number_size(value.payload);
     if (value.type == VALUE_NULL)
         return 1;
-    if (value.type < VALUE_SS)
-        return value.payload.size;
+    return value.type < VALUE_SS ? value.payload.size
+                                 : parts_size(value.type, value.payload, levels);
+}
 
-    size_t size = is_document(value) ? DOCUMENT_OVERHEAD : 0;
-    size_t overhead = is_document(value) ? ELEMENT_OVERHEAD : 0;
+static size_t parts_size(enum value_type type, bytes_t payload, size_t levels)
+{
+    struct value whole = {type, payload};
+    size_t size = is_document(whole) ? DOCUMENT_OVERHEAD : 0;
+    size_t overhead = is_document(whole) ? ELEMENT_OVERHEAD : 0;
     bytes_t name;
-    for (struct value part; levels && value_next_part(&value, &name, &part);)
+    for (struct value part; levels && value_next_part(&whole, &name, &part);)
         size += overhead + name.size + size_within(part, levels - 1);
     return size;
 }

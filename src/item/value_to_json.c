@@ -95,10 +95,19 @@ static void write_list_or_set(struct buffer *out, struct value whole, size_t dep
     json_close(out, ']');
 }
 
+/* A type's name is short and needs no escape. */
+static void open_value(struct buffer *out, enum value_type type)
+{
+    json_separate(out);
+    char *at = PUT(buffer_reserve(out, sizeof "{\"BOOL\":"), "{\"");
+    for (const char *letter = value_type_name(type); *letter; letter++)
+        *at++ = *letter;
+    out->size = (size_t)(PUT(at, "\":") - out->data);
+}
+
 static void write_value(struct buffer *out, struct value value, size_t depth)
 {
-    json_open(out, '{');
-    json_write_name(out, bytes_of(value_type_name(value.type)));
+    open_value(out, value.type);
     if (value.type < VALUE_SS)
         write_scalar(out, value);
     else if (value.type == VALUE_M)

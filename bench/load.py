@@ -76,7 +76,7 @@ class System:
         ]
 
     def drive(self, table: Table, workload: str, *options: Argument) -> Tally:
-        return _only_tally(run(self.command(table, workload, *options)))
+        return only_tally(run(self.command(table, workload, *options)))
 
     def load(self, table: Table) -> Tally:
         progress(f"{self.name}: loading {table.items:,} items")
@@ -86,9 +86,11 @@ class System:
 
     def run_once(self, table: Table, workload: str, *options: Argument) -> tuple[Tally, float]:
         """Also gives the servers' CPU seconds."""
-        used = settled_cpu_seconds(self.servers)
+        # Records reach a stream after their writes, in turns.
+        quiet_seconds = 0.6 if table.stream else 0
+        used = settled_cpu_seconds(self.servers, quiet_seconds)
         tally = self.drive(table, workload, *options)
-        return tally, settled_cpu_seconds(self.servers) - used
+        return tally, settled_cpu_seconds(self.servers, quiet_seconds) - used
 
     def measure(self, table: Table, workload: str, pace: Pace) -> Cost:
         progress(f"{self.name}: {workload}")
@@ -114,10 +116,10 @@ class System:
                 output, errors = writers.communicate()
         if writers.returncode != 0:
             raise Failure(f"writes to {self.name} failed: {errors.strip()}")
-        tally.update(_only_tally(output))
+        tally.update(only_tally(output))
 
 
-def _only_tally(output: str) -> Tally:
+def only_tally(output: str) -> Tally:
     tallies: list[Tally] = json.loads(output)["workloads"]
     (tally,) = tallies
     return tally

@@ -10,11 +10,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.harness import Argument, Failure, words
+from bench.harness import Argument, Failure, progress, words
 
 _START_SECONDS_MAX = 120
 _STOP_SECONDS_MAX = 30
-_SETTLE_SECONDS_MAX = 30
+_SETTLE_SECONDS_MAX = 60
+_SETTLE_STEP_SECONDS = 0.1
 _IDLE_CORES = 0.15
 
 
@@ -96,15 +97,19 @@ def cpu_seconds(servers: Iterable[Server]) -> float:
     return sum(with_descendants(server.process.pid) for server in servers)
 
 
-def settled_cpu_seconds(servers: Sequence[Server]) -> float:
-    """Waits for work that was put off, such as compaction, so that its cause is charged for it."""
-    pause = 0.1
+def settled_cpu_seconds(servers: Sequence[Server], quiet_seconds: float = 0) -> float:
+    """Waits for work that was put off, such as compaction, so that its cause is charged for it.
+    Work that rests between its turns needs `quiet_seconds` longer than a rest."""
     used = cpu_seconds(servers)
-    for _ in range(int(_SETTLE_SECONDS_MAX / pause)):
-        time.sleep(pause)
+    started = last_busy = time.monotonic()
+    while time.monotonic() - started < _SETTLE_SECONDS_MAX:
+        time.sleep(_SETTLE_STEP_SECONDS)
         before, used = used, cpu_seconds(servers)
-        if used - before < _IDLE_CORES * pause:
-            break
+        if used - before > _IDLE_CORES * _SETTLE_STEP_SECONDS:
+            last_busy = time.monotonic()
+        elif time.monotonic() - last_busy >= quiet_seconds:
+            return used
+    progress(f"the servers are still busy after {_SETTLE_SECONDS_MAX} s; the rest is not counted")
     return used
 
 

@@ -54,3 +54,21 @@ def postgres(name: str) -> Path:
     if not found:
         raise Missing("PostgreSQL is not installed. To get it: sudo apt-get install postgresql")
     return Path(found)
+
+
+def java() -> Path:
+    found = shutil.which("java")
+    if not found:
+        raise Missing(
+            "Java is not installed. To get it: sudo apt-get install openjdk-17-jdk-headless"
+        )
+    return Path(found)
+
+
+def jar(options: argparse.Namespace, folder: str, name: str, pom: Path) -> Path:
+    jars: Path = options.peers.resolve() / folder / "lib"
+    found = next(jars.glob(f"{name}-*.jar"), None)
+    if not found:
+        install = f"mvn -f {pom} dependency:copy-dependencies -DoutputDirectory={jars}"
+        raise Missing(f"{name} is not installed. To get it: {install}")
+    return found

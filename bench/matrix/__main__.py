@@ -1,7 +1,8 @@
 """Every operation, on embedded and PostgreSQL shards, beside the best peer and the floor.
 
 The base case has 100,000 cached items of 300 bytes, pages of 100 and 64 connections. Each other
-case changes one thing, and has the core operations only, unless --every-operation is given.
+case changes one thing, and has the core operations only, unless --every-operation is given. Of
+400 KB items there are 200, in pages of two, for 16 connections.
 
 The floor is an empty HTTP reply plus bare RocksDB or PostgreSQL. The peers of embedded shards are
 dynalite and Dynoxide, in memory; that of PostgreSQL shards is MongoDB. They are left out of the

@@ -10,6 +10,7 @@ EMBEDDED = "embedded"
 POSTGRES = "postgresql"
 BASE = "base"
 PAGE = -1  # as many rows as the case has in a page
+_STREAMED_ITEMS_MAX = 20_000
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ class Case:
         table = Table(name, self.items, 100, item_bytes=self.item_bytes)
         if kind == "spread":
             return replace(table, partition_items=1)
-        return replace(table, indexes=kind == "indexed", stream=kind == "streamed")
+        if kind == "streamed":
+            return replace(table, items=min(self.items, _STREAMED_ITEMS_MAX), stream=True)
+        return replace(table, indexes=kind == "indexed")
 
     def arguments(self, operation: Operation) -> list[Argument]:
         connections = min(self.connections, operation.segments or self.connections)
@@ -93,8 +96,8 @@ CASES = (
     Case("one", "1 connection", connections=1),
     Case("many", "256 connections", connections=256),
     Case("small", "100 B items", item_bytes=100),
-    # The cache holds this many, and a page of 1 MB holds two.
-    Case("big", "400 KB items", items=200, item_bytes=390 << 10, rows=2),
+    # The cache holds this many, a page of 1 MB two, and --max-buffers the requests of 16 clients.
+    Case("big", "400 KB items", items=200, item_bytes=390 << 10, rows=2, connections=16),
     Case("uncached", "Data 10× the cache", items=1_000_000, cache_mib=32),
     Case("large", "Ten million items", items=10_000_000, cache_mib=464),
 )

@@ -8,9 +8,9 @@ from typing import Any
 from bench.cleave_cluster import CleaveCluster
 from bench.dynamodb_client import Client, defined
 from bench.embedded_cleave import EmbeddedCleave
-from bench.harness import Failure, progress
+from bench.harness import progress
 from bench.load import System, Table
-from bench.processes import cpu_seconds, disk_bytes, idle_cores, settled_cpu_seconds
+from bench.processes import disk_bytes, idle_cores, settled_cpu_seconds
 from bench.report import Cell, print_table
 
 Cleave = EmbeddedCleave | CleaveCluster
@@ -108,23 +108,17 @@ def print_timings(by_server: dict[str, Timings]) -> None:
     )
 
 
-def time_deletion(cleave: Cleave, table: Table, patience_seconds: int = 120) -> None:
+def time_deletion(cleave: Cleave, table: Table) -> None:
     """Rows go after the answer, so this watches until the servers have been quiet for a while."""
     servers = cleave.system.servers
     before, disk = settled_cpu_seconds(servers), disk_bytes(cleave.home)
     started = time.monotonic()
     with closing(Client(cleave.routers[0].url)) as client:
         client.call("DeleteTable", TableName=table.name)
-    answered = last_busy = time.monotonic()
-    used = before
-    while time.monotonic() - last_busy < 3:
-        if last_busy - started > patience_seconds:
-            raise Failure(f"{table.name} is still being deleted after {patience_seconds} s")
-        time.sleep(0.25)
-        earlier, used = used, cpu_seconds(servers)
-        if used - earlier > 0.02:
-            last_busy = time.monotonic()
-    row: list[Cell] = [table.items, 1e3 * (answered - started), last_busy - started, used - before]
+    answered = time.monotonic()
+    used = settled_cpu_seconds(servers, _IDLE_SECONDS)
+    busy_seconds = time.monotonic() - started - _IDLE_SECONDS
+    row: list[Cell] = [table.items, 1e3 * (answered - started), busy_seconds, used - before]
     print_table(
         ["Items deleted", "Answer, ms", "Busy, s", "CPU, s", "MB on disk", "MB afterwards"],
         [[*row, disk / 1e6, disk_bytes(cleave.home) / 1e6]],

@@ -1,0 +1,1 @@
+"""Cleave beside Apache Cassandra."""

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void *checked(void *memory)
 {
@@ -25,4 +26,9 @@ void *must_calloc(size_t count, size_t size)
 void *must_realloc(void *memory, size_t size)
 {
     return checked(realloc(memory, size ? size : 1));
+}
+
+char *must_strdup(const char *text)
+{
+    return checked(strdup(text));
 }

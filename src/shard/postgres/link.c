@@ -1,6 +1,5 @@
 #include "shard/postgres/link.h"
 
-#include <assert.h>
 #include <fcntl.h>
 #include <openssl/ssl.h>
 #include <stdlib.h>
@@ -8,10 +7,6 @@
 
 #include "base/memory.h"
 #include "shard/postgres/wire.h"
-
-enum {
-    PARAMETERS_MAX = 13
-};
 
 struct link {
     PGconn *connection; /* NULL once closed */
@@ -143,17 +138,11 @@ void link_close(struct link *link)
 
 void link_send(struct link *link, enum statement statement, const bytes_t *parameters, size_t count)
 {
-    assert(count <= PARAMETERS_MAX);
-    const char *values[PARAMETERS_MAX];
-    int sizes[PARAMETERS_MAX], binary[PARAMETERS_MAX];
-    for (size_t i = 0; i < count; i++) {
-        values[i] = parameters[i].data ? parameters[i].data : "";
-        sizes[i] = (int)parameters[i].size;
-        binary[i] = 1;
-    }
+    struct wire_parameters wire = wire_parameters(parameters, count);
     if (!link->send_failed)
-        link->send_failed = !PQsendQueryPrepared(link->connection, sql_statements[statement].name,
-                                                 (int)count, values, sizes, binary, 1);
+        link->send_failed =
+            !PQsendQueryPrepared(link->connection, sql_statements[statement].name, wire.count,
+                                 wire.values, wire.sizes, wire.formats, 1);
 }
 
 void link_flush(struct link *link)

@@ -59,7 +59,7 @@ struct shard *postgres_shard(const char *url, bool may_create, struct loop *loop
     struct database *database = must_calloc(1, sizeof *database);
     database->shard =
         (struct shard){.submit = submit, .close = close_database, .snapshot = postgres_snapshot};
-    database->url = memcpy(must_malloc(strlen(url) + 1), url, strlen(url) + 1);
+    database->url = must_strdup(url);
     database->may_create = may_create;
     database->loop = loop;
     database->guard = guard;

@@ -72,16 +72,10 @@ static enum status scan_rows(PGconn *connection, struct shard_call *call)
         wire_int8(arena, LEAST(scan->row_limit, INT64_MAX)),
         wire_int8(arena, LEAST(scan->size_limit, INT64_MAX)),
     };
-    const char *values[COUNT_OF(parameters)];
-    int sizes[COUNT_OF(parameters)], binary[COUNT_OF(parameters)];
-    for (size_t i = 0; i < COUNT_OF(parameters); i++) {
-        values[i] = parameters[i].data ? parameters[i].data : "";
-        sizes[i] = (int)parameters[i].size;
-        binary[i] = 1;
-    }
+    struct wire_parameters wire = wire_parameters(parameters, COUNT_OF(parameters));
     PGresult *result =
         PQexecParams(connection, "SELECT * FROM cleave.walk($1, '', $2, $3, false, true, $4, $5)",
-                     COUNT_OF(parameters), NULL, values, sizes, binary, 1);
+                     wire.count, NULL, wire.values, wire.sizes, wire.formats, 1);
     TRY(keep(call->scope, connection, result, ST_UNAVAILABLE));
 
     scan->count = (size_t)PQntuples(result);

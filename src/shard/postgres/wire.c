@@ -1,5 +1,6 @@
 #include "shard/postgres/wire.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <endian.h>
 
@@ -66,6 +67,18 @@ bytes_t wire_int8(struct arena *arena, uint64_t value)
 bytes_t wire_bool(bool value)
 {
     return value ? BYTES("\1") : BYTES("\0");
+}
+
+struct wire_parameters wire_parameters(const bytes_t *parameters, size_t count)
+{
+    assert(count <= WIRE_PARAMETERS_MAX);
+    struct wire_parameters wire = {.count = (int)count};
+    for (size_t i = 0; i < count; i++) {
+        wire.values[i] = parameters[i].data ? parameters[i].data : "";
+        wire.sizes[i] = (int)parameters[i].size;
+        wire.formats[i] = 1;
+    }
+    return wire;
 }
 
 uint64_t wire_read_int8(const char *data)

@@ -6,7 +6,8 @@
 #include "base/buffer.h"
 
 enum {
-    WIRE_INT8_SIZE = 8
+    WIRE_INT8_SIZE = 8,
+    WIRE_PARAMETERS_MAX = 13
 };
 
 /* A one-dimensional array that is being written. */
@@ -24,6 +25,16 @@ void wire_add_int8(struct wire_array *array, uint64_t value);
 bytes_t wire_array(struct wire_array *array);
 bytes_t wire_int8(struct arena *arena, uint64_t value);
 bytes_t wire_bool(bool value);
+
+/* A statement's parameters, as libpq takes them. */
+struct wire_parameters {
+    int count;
+    const char *values[WIRE_PARAMETERS_MAX];
+    int sizes[WIRE_PARAMETERS_MAX];
+    int formats[WIRE_PARAMETERS_MAX];
+};
+
+struct wire_parameters wire_parameters(const bytes_t *parameters, size_t count);
 
 uint64_t wire_read_int8(const char *data);
 

@@ -133,8 +133,7 @@ static enum status claim(struct scope *scope, struct directory *directory, bool 
 enum status directory_open(struct scope *scope, const char *path, bool may_create,
                            struct directory *out)
 {
-    size_t size = strlen(path) + 1;
-    *out = (struct directory){memcpy(must_malloc(size), path, size), -1, -1, false};
+    *out = (struct directory){must_strdup(path), -1, -1, false};
     enum status status = claim(scope, out, may_create);
     if (status != ST_OK)
         directory_close(out);

@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(cleave VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CLEAVE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CLEAVE_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(CLEAVE_TESTS "Build the unit tests" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -15,6 +16,9 @@ if(CLEAVE_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+elseif(CLEAVE_SANITIZE_THREADS)
+  add_compile_options(-O1 -fsanitize=thread -Wno-maybe-uninitialized)
+  add_link_options(-fsanitize=thread)
 else()
   # No NDEBUG: assertions ship.
   add_compile_options(-O2)

@@ -2,9 +2,12 @@ PREFIX ?= /usr/local
 # Debian's own, which sees Debian's Python packages.
 PYTHON ?= /usr/bin/python3
 PACKAGES = scripts/install-packages
+THREADED_TESTS = backup batches bench commands durability hot hot_counter http import_export \
+                 index_definitions index_reads metrics overload query_property rights scale_out \
+                 shard_faults streams tables transactions two_phase
 
 .PHONY: cleave sanitized run test lint install deb demo clean \
-        test-clients mutants torture bench bench-cluster
+        test-threads test-clients mutants torture bench bench-cluster
 .NOTPARALLEL:
 
 cleave: build/build.ninja
@@ -45,6 +48,12 @@ deb: packages-deb cleave
 
 demo: packages-python cleave
 	$(PYTHON) examples/demo/demo.py
+
+test-threads: packages-test
+	cmake -S . -B build/threads -G Ninja -DCLEAVE_SANITIZE_THREADS=ON
+	cmake --build build/threads --target cleave
+	TSAN_OPTIONS=suppressions=$(CURDIR)/tests/system/races.supp CLEAVE_BIN=build/threads/cleave \
+	    $(PYTHON) -m pytest -q -n $$(nproc) --dist loadfile $(THREADED_TESTS:%=tests/system/test_%.py)
 
 test-clients: packages-test cleave
 	CLEAVE_BIN=$(CURDIR)/build/cleave tests/clients/run

@@ -8,7 +8,7 @@ target_link_options(shard PUBLIC LINKER:--wrap=pread,--wrap=readahead,--undefine
 
 # Threads take turns to fill the caches, which leaves glibc's arenas a third larger than what they
 # hold. The sanitizers bring allocators of their own.
-if(NOT CLEAVE_SANITIZE AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize")
+if(NOT CLEAVE_SANITIZE AND NOT CLEAVE_SANITIZE_THREADS)
   find_library(JEMALLOC jemalloc REQUIRED)
   target_link_libraries(shard PUBLIC ${JEMALLOC})
 endif()

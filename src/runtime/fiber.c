@@ -1,6 +1,7 @@
 #include "runtime/fiber.h"
 
 #include <sanitizer/asan_interface.h>
+#include <sanitizer/tsan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -19,6 +20,12 @@ void *make_fcontext(void *stack_top, size_t size, void (*entry)(struct transfer)
 #else
 #define START_SWITCH(saved, stack, size) (void)(saved)
 #define FINISH_SWITCH(saved, stack, size) (void)(saved)
+#endif
+
+#ifdef __SANITIZE_THREAD__
+#define TRACE(statement) statement
+#else
+#define TRACE(statement)
 #endif
 
 /* Larger than any page and any one frame, so an overflow cannot step over it. */
@@ -44,10 +51,12 @@ void fiber_init(struct fiber *fiber, size_t stack_size, void (*entry)(struct fib
     }
     *fiber = (struct fiber){.entry = entry, .mapping = mapping, .stack_size = stack_size};
     fiber->context = make_fcontext(mapping + GUARD_SIZE + stack_size, stack_size, start);
+    TRACE(fiber->trace = __tsan_create_fiber(0));
 }
 
 void fiber_destroy(struct fiber *fiber)
 {
+    TRACE(__tsan_destroy_fiber(fiber->trace));
     ASAN_UNPOISON_MEMORY_REGION(fiber->mapping + GUARD_SIZE, fiber->stack_size);
     munmap(fiber->mapping, GUARD_SIZE + fiber->stack_size);
 }
@@ -56,6 +65,8 @@ void fiber_enter(struct fiber *fiber)
 {
     void *saved = NULL;
     START_SWITCH(&saved, fiber->mapping + GUARD_SIZE, fiber->stack_size);
+    TRACE(fiber->caller_trace = __tsan_get_current_fiber());
+    TRACE(__tsan_switch_to_fiber(fiber->trace, 0));
     fiber->context = jump_fcontext(fiber->context, fiber).context;
     FINISH_SWITCH(saved, NULL, NULL);
 }
@@ -64,6 +75,7 @@ void fiber_leave(struct fiber *fiber)
 {
     void *saved = NULL;
     START_SWITCH(&saved, fiber->caller_stack, fiber->caller_stack_size);
+    TRACE(__tsan_switch_to_fiber(fiber->caller_trace, 0));
     fiber->context = jump_fcontext(fiber->context, NULL).context;
     FINISH_SWITCH(saved, &fiber->caller_stack, &fiber->caller_stack_size);
 }

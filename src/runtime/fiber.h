@@ -10,6 +10,7 @@ struct fiber {
     void *context; /* the fiber's while it is out, its caller's while it runs */
     const void *caller_stack;
     size_t caller_stack_size;
+    void *trace, *caller_trace; /* ThreadSanitizer's */
 };
 
 /* The entry starts at the first fiber_enter. */

@@ -69,6 +69,9 @@ static void client_step_any(struct work *work)
         follower_step(work);
     else
         registers_step(work);
+    /* As on a busy router, whose batches fill at once. */
+    if (!one_in(4))
+        spent_delete(work);
 }
 
 static void found_cluster(struct work *work)

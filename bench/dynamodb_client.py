@@ -1,10 +1,17 @@
-"""Single calls to a DynamoDB endpoint that needs no signatures."""
+"""Single calls to a DynamoDB endpoint that checks no signatures."""
 
 import json
 from http.client import HTTPConnection
 from typing import Any
 
 from bench.harness import Failure
+
+# The peers accept any keys, but want the headers.
+_UNCHECKED_SIGNATURE = {
+    "Authorization": "AWS4-HMAC-SHA256 Credential=test/20240101/us-east-1/dynamodb/aws4_request, "
+    "SignedHeaders=host, Signature=0",
+    "X-Amz-Date": "20240101T000000Z",
+}
 
 
 class Client:
@@ -17,6 +24,7 @@ class Client:
     def call(self, operation: str, **parameters: Any) -> Any:
         headers = {
             "Content-Type": "application/x-amz-json-1.0",
+            **_UNCHECKED_SIGNATURE,
             "X-Amz-Target": f"DynamoDB_20120810.{operation}",
         }
         self._connection.request("POST", "/", json.dumps(parameters).encode(), headers)

@@ -16,6 +16,7 @@ import argparse
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from bench import dynamodb_servers as servers
@@ -32,6 +33,16 @@ from bench.report import Cell, print_table
 
 PARTS = [*(case.name for case in CASES), "tables", "commands"]
 SERVERS = ["cleave", "floor", "peers"]
+
+
+def _peer_has(peer: servers.Peer, operation: Operation) -> bool:
+    needs = "stream" if operation.table == "streamed" else operation.workload
+    return not peer.lacks(needs) and operation.segments <= 16
+
+
+def _mongodb_has(operation: Operation) -> bool:
+    plain = operation.table in ("plain", "spread")
+    return plain and operation.workload in mongodb_cluster.WORKLOADS
 
 
 class Matrix:
@@ -87,16 +98,11 @@ class Matrix:
         shards: str,
         cases: Sequence[Case],
         runner: Runner,
-        lacks: Callable[[str], bool] | None = None,
+        has: Callable[[Operation], bool] = lambda _: True,
     ) -> None:
-        """Only peers lack workloads."""
         name = runner.system.name
         for case in cases:
-            for operation in self._operations(case):
-                if lacks and (lacks(operation.workload) or operation.segments > 16):
-                    continue
-                if name == "MongoDB" and operation.table in ("indexed", "streamed"):
-                    continue
+            for operation in filter(has, self._operations(case)):
                 with self._going_on(f"{name}, {shards}, {case.name}, {operation.title}"):
                     cost = runner.measure(case, operation)
                     self.results.add(shards, case.name, operation.title, name, cost)
@@ -118,12 +124,13 @@ class Matrix:
     def _measure_peers(self, shards: str, cases: Sequence[Case]) -> None:
         if shards == EMBEDDED:
             for peer, system, _ in self._peers_in_memory():
-                self._measure(shards, cases, Runner(system, system.load, self._seconds), peer.lacks)
+                runner = Runner(system, system.load, self._seconds)
+                self._measure(shards, cases, runner, partial(_peer_has, peer))
             return
         with self._going_on("MongoDB"), ExitStack() as stack:
             mongodb = mongodb_cluster.MongoCluster(self._options, stack)
             runner = Runner(mongodb.system, mongodb.load, self._seconds)
-            self._measure(shards, cases, runner, lambda it: it not in mongodb_cluster.WORKLOADS)
+            self._measure(shards, cases, runner, _mongodb_has)
 
     def measure_cases(self, shards: str) -> None:
         cases = [self._sized(case) for case in CASES if case.name in self._options.only]

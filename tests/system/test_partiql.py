@@ -236,3 +236,13 @@ def test_a_transaction_refuses(plain, text, message):
     with refusal(INVALID, message):
         plain.transaction("INSERT INTO $T VALUE {'pk': 'a', 'sk': 1}", text)
     assert plain.run("SELECT * FROM $T") == []
+
+
+def test_a_batch_of_reads_answers_each_in_its_place(readings):
+    times = [1999, 2000, 7, 12]
+    texts = [f"SELECT t FROM $T WHERE sensor = {t % 10} AND t = {t}" for t in times]
+    for consistent in (False, True):
+        responses = readings.batch(*texts, ConsistentRead=consistent)
+        found = [response.get("Item") for response in responses]
+        assert found == [{"t": N(1999)}, None, {"t": N(7)}, {"t": N(12)}]
+        assert all(response["TableName"] == readings.name for response in responses)

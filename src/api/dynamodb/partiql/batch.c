@@ -58,6 +58,33 @@ static enum status perform(struct member *member)
                      &member->write.before);
 }
 
+/* Reads of one table cost far less in one call than in one each. If that fails, they still have
+ * half of their time to succeed or fail alone. */
+static bool read_as_one(struct work *work, struct batch *batch)
+{
+    const struct statement *first = &batch->members->statement;
+    bytes_t keys[STATEMENTS_MAX];
+    struct item items[STATEMENTS_MAX];
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct member *member = &batch->members[i];
+        if (member->status != ST_OK || !is_read(member) ||
+            member->statement.source.table != first->source.table ||
+            member->statement.consistent != first->consistent)
+            return false;
+        keys[i] = member->write.key;
+    }
+    struct work inner = work_within(work, work->scope);
+    inner.deadline_us = work_now_us(work) / 2 + work->deadline_us / 2;
+    enum status status =
+        items_get(&inner, first->source.table, keys, batch->count, first->consistent, items);
+    cost_absorb(work, &inner.cost);
+    for (size_t i = 0; i < batch->count && status == ST_OK; i++) {
+        batch->members[i].write.before = items[i];
+        batch->members[i].ran = true;
+    }
+    return status == ST_OK;
+}
+
 /* Its neighbours may have written, so a member whose table changes is tried again by itself. */
 static void run_member(struct task *task, size_t index, void *context)
 {
@@ -187,7 +214,8 @@ enum status batch_execute_statement(struct api_call *call)
             return fail(scope, ST_STALE_TABLE, "The table kept changing");
     }
     TRY(check_together(scope, &batch));
-    tasks_together(call->work->task, batch.count, run_member, &batch);
+    if (!read_as_one(call->work, &batch))
+        tasks_together(call->work->task, batch.count, run_member, &batch);
     put_responses(call, &batch);
     return ST_OK;
 }

@@ -18,6 +18,7 @@ def shared_server(tmp_path_factory):
 @pytest.fixture
 def server(shared_server):
     """Four embedded shards, shared by all tests: leave it running, and name tables afresh."""
+    shared_server.hang_up()  # it may have closed them as idle while other tests ran
     yield shared_server
     shared_server.check_alive()
 

@@ -218,8 +218,7 @@ class Server:
             process.kill()
             process.wait()
         process.stdout.close()
-        while self.connections:
-            self.connections.popitem()[1].close()
+        self.hang_up()
         log = self.log()
         self.log_file.close()
         assert not SANITIZER_REPORT.search(log), log
@@ -237,6 +236,11 @@ class Server:
     def restart(self):
         self.stop()
         self.start()
+
+    def hang_up(self):
+        """Closes the connections of `call` and `request`, which then open new ones."""
+        while self.connections:
+            self.connections.popitem()[1].close()
 
     def check_alive(self):
         assert self.process.poll() is None, f"the server has died: {self.log()}"

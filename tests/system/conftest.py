@@ -11,14 +11,15 @@ table_numbers = itertools.count()
 
 @pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
-    with Server("--data", tmp_path_factory.mktemp("shared") / "data", "--shards", 4) as running:
+    data = tmp_path_factory.mktemp("shared") / "data"
+    # Its connections lie idle while tests with servers of their own run.
+    with Server("--data", data, "--shards", 4, "--idle-seconds", 3600) as running:
         yield running
 
 
 @pytest.fixture
 def server(shared_server):
     """Four embedded shards, shared by all tests: leave it running, and name tables afresh."""
-    shared_server.hang_up()  # it may have closed them as idle while other tests ran
     yield shared_server
     shared_server.check_alive()
 

@@ -218,7 +218,8 @@ class Server:
             process.kill()
             process.wait()
         process.stdout.close()
-        self.hang_up()
+        while self.connections:
+            self.connections.popitem()[1].close()
         log = self.log()
         self.log_file.close()
         assert not SANITIZER_REPORT.search(log), log
@@ -236,11 +237,6 @@ class Server:
     def restart(self):
         self.stop()
         self.start()
-
-    def hang_up(self):
-        """Closes the connections of `call` and `request`, which then open new ones."""
-        while self.connections:
-            self.connections.popitem()[1].close()
 
     def check_alive(self):
         assert self.process.poll() is None, f"the server has died: {self.log()}"

@@ -203,6 +203,10 @@ enum status client_call_raw(struct scope *scope, struct client *client, const ch
     if (code == CURLE_COULDNT_CONNECT)
         return fail(scope, ST_UNAVAILABLE,
                     "nothing is listening at %s (start `cleave serve`, or give --endpoint)", url);
+    if (code == CURLE_GOT_NOTHING && !client->endpoint.tls)
+        return fail(scope, ST_UNAVAILABLE,
+                    "no answer from %s: it hung up (if it serves TLS, give an https:// --endpoint)",
+                    url);
     if (code != CURLE_OK)
         return fail(scope, ST_UNAVAILABLE, "no answer from %s: %s", url,
                     *client->error ? client->error : curl_easy_strerror(code));

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "cli/text.h"
 
 #define REDRAW_S 0.2
 
@@ -45,8 +46,8 @@ void progress_update(struct progress *progress, uint64_t count, double fraction)
         buffer_printf(&line, " %2.0f%%, %.0f s left, ", 100 * fraction,
                       elapsed_s * (1 - fraction) / fraction);
     fprintf(stderr, "\r%s %s%s %s, %s/s\033[K", progress->verb, buffer_text(&line),
-            progress_count_text(&arena, count), progress->unit,
-            progress_count_text(&arena, (uint64_t)((double)count / elapsed_s)));
+            text_count(&arena, count), progress->unit,
+            text_count(&arena, (uint64_t)((double)count / elapsed_s)));
     arena_free(&arena);
 }
 
@@ -55,12 +56,4 @@ void progress_clear(struct progress *progress)
     if (progress->visible)
         fputs("\r\033[K", stderr);
     progress->visible = false;
-}
-
-const char *progress_count_text(struct arena *arena, uint64_t count)
-{
-    if (count < 1000)
-        return arena_printf(arena, "%u", (unsigned)count);
-    return arena_printf(arena, "%s,%03u", progress_count_text(arena, count / 1000),
-                        (unsigned)(count % 1000));
 }

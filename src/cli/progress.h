@@ -20,6 +20,3 @@ void progress_update(struct progress *progress, uint64_t count, double fraction)
 void progress_clear(struct progress *progress);
 
 double progress_elapsed_s(const struct progress *progress);
-
-/* Such as "1,234,567". */
-const char *progress_count_text(struct arena *arena, uint64_t count);

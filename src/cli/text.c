@@ -50,8 +50,9 @@ static wint_t take_letter(bytes_t *name)
 
 bool text_names_match(bytes_t a, bytes_t b)
 {
-    if (a.size == 0 || b.size == 0)
-        return false;
+    /* A name such as "_" is not the same as every other that has no letters. */
+    if (take_letter(&(bytes_t){a.data, a.size}) == 0)
+        return a.size > 0 && bytes_equal(a, b);
     for (wint_t letter; (letter = take_letter(&a)) == take_letter(&b);) {
         if (letter == 0)
             return true;
@@ -106,6 +107,19 @@ bool text_is_like_formula(bytes_t text)
     if (text.size >= 3 && text.data[0] == *full_width[0])
         return bytes_index((bytes_t){text.data, 3}, full_width, COUNT_OF(full_width)) >= 0;
     return text.size > 0 && strchr("=+-@\t\r\n", text.data[0]);
+}
+
+const char *text_count(struct arena *arena, uint64_t count)
+{
+    if (count < 1000)
+        return arena_printf(arena, "%u", (unsigned)count);
+    return arena_printf(arena, "%s,%03u", text_count(arena, count / 1000),
+                        (unsigned)(count % 1000));
+}
+
+const char *text_counted(struct arena *arena, uint64_t count, const char *noun)
+{
+    return arena_printf(arena, "%s %s%s", text_count(arena, count), noun, count == 1 ? "" : "s");
 }
 
 size_t text_width(bytes_t text)

@@ -1,4 +1,4 @@
-/* text.h - users' text: matched by name, and kept as text in a terminal or a spreadsheet. */
+/* text.h - text for people: names matched loosely, counts, and users' text kept as text. */
 #pragma once
 
 #include "base/arena.h"
@@ -30,6 +30,12 @@ static inline bytes_t text_unguarded(bytes_t cell)
 {
     return bytes_skip(cell, cell.size > 1 && cell.data[0] == '\'' && text_is_like_formula(cell));
 }
+
+/* Such as "1,234,567". */
+const char *text_count(struct arena *arena, uint64_t count);
+
+/* Such as "1 row" or "2,000 rows". */
+const char *text_counted(struct arena *arena, uint64_t count, const char *noun);
 
 /* How many of a terminal's columns printable text takes. */
 size_t text_width(bytes_t text);

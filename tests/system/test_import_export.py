@@ -56,6 +56,7 @@ def test_every_type_comes_back(server, make_table, tmp_path, name):
 TEXTS = ["31/1/2024", "01/02/2024", "Jan 5, 2024", "2024-01-31", "7", "1.10", "007", "1,234", "+1"]
 TEXTS += ["", " ", "a", "true", "null", '"q"', "{", "[1]", "'=a", "＝a", "1e3", "\r", "a;b", "\0"]
 VALUES = [*map(S, TEXTS), *EVERY_TYPE.values(), N("1e125"), N("-1e-130"), N("1.234"), {"B": ""}]
+VALUES += [N("1e37"), N("1e38"), N("1e-37"), N("1e-38"), N(0)]
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv"])
@@ -63,7 +64,7 @@ def test_csv_brings_every_mix_of_values_back(server, make_table, table_name, tmp
     chance = random.Random(1)
     columns = {f"c{n}": [value] for n, value in enumerate(VALUES)}
     columns |= {f"mix{n}": chance.sample(VALUES, 2) for n in range(200)}
-    columns |= {"a:S": [S("a")], "a:N": [N(1)], " b ": [N(2)]}
+    columns |= {"a:S": [S("a")], "a:N": [N(1)], " b\r ": [N(2)]}
     source = make_table("pk:S")
     items = [
         {"pk": S(key), **{name: values[n % len(values)] for name, values in columns.items()}}
@@ -75,11 +76,15 @@ def test_csv_brings_every_mix_of_values_back(server, make_table, table_name, tmp
     assert scan(server, table_name) == scan(server, source)
 
 
-@pytest.mark.parametrize(("key", "value"), [("k", "k"), ("{k", "a"), ("k", "12")])
+@pytest.mark.parametrize(
+    ("key", "rows"),
+    [("k", ["k v"]), ("k", ["1 2", "k:S v:S"]), ("{k", ["a b"]), ("_", ["- b"]), ("k", ["12 b"])],
+)
 def test_csv_brings_back_what_looks_like_a_header_json_or_a_number(
-    server, make_table, table_name, key, value
+    server, make_table, table_name, key, rows
 ):
-    source, items = make_table(f"{key}:S"), [{key: S(value), "v": S("v")}]
+    source = make_table(f"{key}:S")
+    items = [{key: S(first), "v": S(second)} for first, second in map(str.split, rows)]
     server.put_items(source, items)
     text = server.cli("export", source, "-", "--format", "csv").stdout
     load(server, table_name, text, "--key", key)

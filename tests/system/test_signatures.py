@@ -203,6 +203,8 @@ def test_boto3_the_aws_cli_and_commands_over_tls(secure):
     client.put_item(TableName="secure", Item=item)
     assert client.get_item(TableName="secure", Key={"pk": {"S": "a"}})["Item"] == item
 
+    plain = cleave("status", "--endpoint", f"{server.host}:{server.port}", check=False)
+    assert "https://" in plain.stderr
     environment = signer.environment() | {"AWS_CA_BUNDLE": str(certificate)}
     get = f"/usr/bin/aws dynamodb get-item --table-name secure --endpoint-url {server.endpoint}"
     output = subprocess.check_output(

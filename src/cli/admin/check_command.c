@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "cli/remote.h"
+#include "cli/text.h"
 
 /* What a page's reply may count, besides its rows. */
 static const struct fault_kind {
@@ -104,7 +105,8 @@ static void check_table(struct check *check, const struct json *table, const str
     json_close(out, '}');
     if (!check->remote.json) {
         progress_clear(&check->progress);
-        printf("%s: %llu rows (%s)\n", table->name.data, total, buffer_text(&words));
+        printf("%s: %s (%s)\n", table->name.data, text_counted(out->arena, total, "row"),
+               buffer_text(&words));
     }
 }
 
@@ -149,8 +151,8 @@ static enum status check_all(struct check *check)
     progress_clear(&check->progress);
     print_verdict(check, json_count(json_get(status, "moves")) > 0);
     if (check->problem_count > 0)
-        return fail(&check->remote.scope, ST_DAMAGED, "the check found %zu problem%s",
-                    check->problem_count, check->problem_count > 1 ? "s" : "");
+        return fail(&check->remote.scope, ST_DAMAGED, "the check found %s",
+                    text_counted(&check->remote.scope.arena, check->problem_count, "problem"));
     return ST_OK;
 }
 

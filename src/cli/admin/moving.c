@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
+#include "cli/text.h"
 
 enum {
     POLL_MIN_US = 5000,
@@ -127,7 +128,8 @@ static void print_dry_run(struct remote *remote, const struct json *reply)
     const struct json *tables = json_get(reply, "tables");
     FOR_EACH_JSON(table, tables)
         printf("%12llu  %s\n", number_at(table, "rows_moved"), table->name.data);
-    printf("%llu rows would move. Nothing was changed.\n", number_at(reply, "rows_moved"));
+    printf("%s would move. Nothing was changed.\n",
+           text_counted(&remote->scope.arena, number_at(reply, "rows_moved"), "row"));
 }
 
 static enum status ask_and_wait(struct moving *moving, const char *operation,
@@ -154,7 +156,7 @@ static enum status ask_and_wait(struct moving *moving, const char *operation,
     if (remote->json)
         remote_print_object(&result);
     else if (wait.ended)
-        printf("Done: %llu rows moved.\n", (unsigned long long)wait.rows_moved);
+        printf("Done: %s moved.\n", text_counted(&remote->scope.arena, wait.rows_moved, "row"));
     else
         puts("Started. `cleave move list` shows how it goes.");
     return ST_OK;

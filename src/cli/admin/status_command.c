@@ -11,15 +11,29 @@ static int widest_name(const struct json *list)
     return (int)width;
 }
 
-static void print_shards(struct arena *arena, const struct json *shards)
+static bool any_estimated(const struct json *tables)
+{
+    FOR_EACH_JSON(table, tables) {
+        if (!json_true(json_get(table, "exact")))
+            return true;
+    }
+    return false;
+}
+
+static const char *rows_shown(struct arena *arena, const struct json *entry, bool estimated)
+{
+    return arena_printf(arena, "%s%llu", estimated ? "~" : "", number_at(entry, "rows"));
+}
+
+static void print_shards(struct arena *arena, const struct json *shards, bool estimated)
 {
     int width = widest_name(shards);
     printf("%-*s  %-8s  %6s  %12s  %10s  %s\n", width, "SHARD", "STATE", "WEIGHT", "ROWS", "SIZE",
            "LOCATION");
     FOR_EACH_JSON(shard, shards) {
-        printf("%-*s  %-8s  %6llu  %12llu  %10s  %s%s\n", width, text_at(shard, "name"),
+        printf("%-*s  %-8s  %6llu  %12s  %10s  %s%s\n", width, text_at(shard, "name"),
                json_get(shard, "error") ? "DOWN" : text_at(shard, "state"),
-               number_at(shard, "weight"), number_at(shard, "rows"),
+               number_at(shard, "weight"), rows_shown(arena, shard, estimated),
                size_text(arena, number_at(shard, "bytes")), text_at(shard, "location"),
                json_true(json_get(shard, "catalog")) ? " (catalog)" : "");
     }
@@ -32,25 +46,22 @@ static void print_shards(struct arena *arena, const struct json *shards)
 static void print_tables(struct arena *arena, const struct json *tables)
 {
     int width = widest_name(tables);
-    bool estimated = false;
     printf("%-*s  %-24s  %12s  %10s  %s\n", width, "TABLE", "SCHEME", "ROWS", "SIZE",
            "FULLEST/MEAN");
     FOR_EACH_JSON(table, tables) {
-        bool exact = json_true(json_get(table, "exact"));
-        estimated |= !exact;
         printf(
             "%-*s  %-24s  %12s  %10s  ", width, table->name.data,
             json_get(table, "hash")
                 ? arena_printf(arena, "%s %s", text_at(table, "hash"), text_at(table, "placement"))
                 : arena_printf(arena, "range, %llu spans", number_at(table, "spans")),
-            arena_printf(arena, "%s%llu", exact ? "" : "~", number_at(table, "rows")),
+            rows_shown(arena, table, !json_true(json_get(table, "exact"))),
             size_text(arena, number_at(table, "bytes")));
         if (json_get(table, "max_over_mean"))
             printf("%.2f\n", real_at(table, "max_over_mean"));
         else
             puts("-");
     }
-    if (estimated)
+    if (any_estimated(tables))
         puts("~ as last counted; `cleave check` counts now");
 }
 
@@ -62,7 +73,8 @@ static enum status show(struct remote *remote)
         remote_print_tree(remote, status);
         return ST_OK;
     }
-    print_shards(&remote->scope.arena, json_get(status, "shards"));
+    print_shards(&remote->scope.arena, json_get(status, "shards"),
+                 any_estimated(json_get(status, "tables")));
     putchar('\n');
     if (json_count(json_get(status, "tables")) > 0)
         print_tables(&remote->scope.arena, json_get(status, "tables"));

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <time.h>
 
+#include "cli/text.h"
 #include "router/catalog/table_row.h"
 
 static volatile sig_atomic_t interrupted;
@@ -79,7 +80,6 @@ void transfer_report(struct transfer *transfer, const char *verb, const struct j
     if (transfer->remote.json)
         remote_print_object(result);
     else
-        printf("%s %s row%s in %s table%s, as of %s.\n", verb, progress_count_text(arena, rows),
-               rows == 1 ? "" : "s", progress_count_text(arena, table_count),
-               table_count == 1 ? "" : "s", taken);
+        printf("%s %s in %s, as of %s.\n", verb, text_counted(arena, rows, "row"),
+               text_counted(arena, table_count, "table"), taken);
 }

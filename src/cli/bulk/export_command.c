@@ -8,6 +8,7 @@
 #include "cli/bulk/pages.h"
 #include "cli/bulk/survey.h"
 #include "cli/progress.h"
+#include "cli/text.h"
 
 enum {
     FORMAT_S3 = FORMAT_TSV + 1
@@ -185,8 +186,7 @@ static void report(struct export *export)
         json_put_unsigned(&out, "items", destination->items);
         remote_print_object(&out);
     } else if (destination->partial) {
-        printf("Exported %s item%s from %s to %s.\n",
-               progress_count_text(arena, destination->items), destination->items == 1 ? "" : "s",
+        printf("Exported %s from %s to %s.\n", text_counted(arena, destination->items, "item"),
                export->target.name, path);
     }
 }

@@ -247,9 +247,9 @@ static void report(struct import *import)
         remote_print_object(&out);
         return;
     }
-    printf("%s %s item%s into %s, from %s row%s.\n", import->dry_run ? "Would import" : "Imported",
-           progress_count_text(arena, items), items == 1 ? "" : "s", import->target.name,
-           progress_count_text(arena, import->rows), import->rows == 1 ? "" : "s");
+    printf("%s %s into %s, from %s.\n", import->dry_run ? "Would import" : "Imported",
+           text_counted(arena, items, "item"), import->target.name,
+           text_counted(arena, import->rows, "row"));
     problems_print(problems, &problems->overwriting,
                    import->dry_run ? "would overwrite an earlier one" : "overwrote an earlier one");
     problems_print(problems, &problems->rejected,

@@ -1,7 +1,5 @@
 #include "cli/bulk/item_text.h"
 
-#include <ctype.h>
-
 #include "base/base64.h"
 #include "base/json_write.h"
 #include "cli/text.h"
@@ -92,6 +90,14 @@ static void end_cell(const struct item_writer *writer, size_t column, struct buf
                                                                : ',');
 }
 
+/* Whether a file that began so might be taken for JSON, or for having a byte-order mark or a line
+ * that names its delimiter. */
+static bool is_like_opening(bytes_t name)
+{
+    return bytes_has_prefix(name, BYTES("{")) || bytes_has_prefix(name, BYTES("[")) ||
+           bytes_has_prefix(name, BYTES("\ufeff")) || bytes_has_prefix(name, BYTES("sep="));
+}
+
 void item_write_header(const struct item_writer *writer, struct buffer *out)
 {
     for (size_t i = 0; i < writer->column_count; i++) {
@@ -99,10 +105,8 @@ void item_write_header(const struct item_writer *writer, struct buffer *out)
         struct buffer heading = {.arena = out->arena};
         buffer_append(&heading, column->name);
         buffer_append(&heading, spelling_suffix(spelling_of(writer, column)));
-        /* Or the file might seem to start with JSON or a byte-order mark. */
-        bool quoted = i == 0 && column->name.size > 0 && !isalnum((uint8_t)*column->name.data) &&
-                      *column->name.data != '_';
-        write_text_cell(writer, buffer_bytes(&heading), quoted, out);
+        write_text_cell(writer, buffer_bytes(&heading), i == 0 && is_like_opening(column->name),
+                        out);
         end_cell(writer, i, out);
     }
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/json_write.h"
-#include "cli/progress.h"
 #include "cli/text.h"
 
 static uint64_t line_of(uint64_t place)
@@ -76,13 +75,11 @@ void problems_print(const struct problems *problems, const struct problem_list *
 {
     if (list->count == 0)
         return;
-    printf("%s row%s %s:\n", progress_count_text(problems->arena, list->count),
-           list->count == 1 ? "" : "s", what);
+    printf("%s %s:\n", text_counted(problems->arena, list->count, "row"), what);
     for (size_t i = 0; i < list->count && i < PROBLEMS_SHOWN; i++)
         printf("  %.*s\n", BYTES_ARG(buffer_bytes(&list->first[i].text)));
     if (list->count > PROBLEMS_SHOWN)
-        printf("  and %s more%s\n",
-               progress_count_text(problems->arena, list->count - PROBLEMS_SHOWN),
+        printf("  and %s more%s\n", text_count(problems->arena, list->count - PROBLEMS_SHOWN),
                problems->log ? "" : " (--problems FILE lists them all)");
 }
 

@@ -4,7 +4,6 @@
 
 #include "base/size.h"
 #include "cli/plan/key_text.h"
-#include "cli/progress.h"
 #include "cli/text.h"
 
 static uint64_t rounded(double number)
@@ -14,7 +13,7 @@ static uint64_t rounded(double number)
 
 const char *wording_count(struct arena *arena, double count)
 {
-    return progress_count_text(arena, rounded(count));
+    return text_count(arena, rounded(count));
 }
 
 const char *wording_percent(struct arena *arena, double share)
@@ -46,8 +45,7 @@ const char *wording_days(struct arena *arena, double days)
 
 const char *wording_counted(struct arena *arena, double count, const char *noun)
 {
-    return arena_printf(arena, "%s %s%s", wording_count(arena, count), noun,
-                        rounded(count) == 1 ? "" : "s");
+    return text_counted(arena, rounded(count), noun);
 }
 
 const char *wording_key(struct arena *arena, const struct key_total *key)

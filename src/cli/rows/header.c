@@ -29,7 +29,7 @@ static struct shape shape_of(const struct records *records, bytes_t wanted)
 {
     struct shape shape = {records->line, records->count, records->filled, false, false};
     for (size_t i = 0; i < records->count; i++) {
-        bytes_t field = records->fields[i];
+        bytes_t field = text_unguarded(records->fields[i]);
         spelling_take(&field);
         shape.names_wanted |= text_names_match(field, wanted);
         shape.like_data |= field.size > 0 && text_is_digit(field.data[0]);

@@ -61,12 +61,13 @@ static enum status fill(struct lines *lines)
     return ST_OK;
 }
 
-/* Old Macs end lines with a carriage return alone. */
+/* Old Macs end lines with a carriage return alone. A quoted heading may hold either end. */
 static char find_terminator(bytes_t head)
 {
     size_t at = 0;
-    while (at < head.size && head.data[at] != '\r' && head.data[at] != '\n')
-        at++;
+    for (bool quoted = false;
+         at < head.size && (quoted || (head.data[at] != '\r' && head.data[at] != '\n')); at++)
+        quoted ^= head.data[at] == '"';
     while (at < head.size && head.data[at] == '\r')
         at++;
     return at < head.size && head.data[at] != '\n' ? '\r' : '\n';

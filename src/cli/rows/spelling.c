@@ -1,5 +1,7 @@
 #include "cli/rows/spelling.h"
 
+#include <ctype.h>
+
 #include "cleave/number.h"
 #include "cli/rows/date.h"
 #include "cli/rows/numeral.h"
@@ -47,20 +49,22 @@ unsigned spellings_for_name(unsigned spellings, bytes_t name)
 
 static bool is_guessed_as_text(bytes_t text)
 {
+    struct date date;
+    if (date_parse_either(text, &date))
+        return date.iso;
     char room[NUMERAL_TEXT_MAX];
     bytes_t number;
-    struct date date;
-    return !numeral_parse(text, DECIMAL_POINT, room, &number) &&
-           !numeral_parse(text, DECIMAL_COMMA, room, &number) &&
-           (!date_parse_either(text, &date) || date.iso);
+    return isalpha((uint8_t)*text.data) || (!numeral_parse(text, DECIMAL_POINT, room, &number) &&
+                                            !numeral_parse(text, DECIMAL_COMMA, room, &number));
 }
 
+/* Whether numeral_plain_decimals would take its text, which has no exponent. */
 static bool is_guessed_as_number(bytes_t encoded)
 {
     struct cleave_decimal number;
-    char text[CLEAVE_NUMBER_TEXT_MAX];
-    return cleave_number_decode(encoded, &number) &&
-           numeral_plain_decimals((bytes_t){text, cleave_decimal_format(&number, text)}) >= 0;
+    cleave_number_decode(encoded, &number);
+    int decimals = (int)number.digit_count - 1 - number.exponent;
+    return GREATEST(number.exponent, 0) + 1 + GREATEST(decimals, 0) <= CLEAVE_DIGITS_MAX;
 }
 
 static bool fits_plain_json(struct value value)
@@ -81,11 +85,20 @@ static unsigned keep_if(unsigned spellings, enum spelling spelling, bool (*fits)
     return spellings >> spelling & 1 && fits(payload) ? 1U << spelling : 0;
 }
 
+/* Those in which a string's cell would be the heading of its column. */
+static unsigned spellings_with_heading(bytes_t name, bytes_t text)
+{
+    enum spelling spelling = spelling_take(&text);
+    if (text.size != name.size || spelling == SPELLING_DYNAMODB)
+        return 0;
+    return spelling == SPELLING_GUESSED_TEXT ? GUESSED : 1U << spelling;
+}
+
 unsigned spellings_for_value(unsigned spellings, bytes_t name, struct value value)
 {
     /* A row that repeats the header is passed over. */
-    if (bytes_equal(value.payload, name))
-        spellings &= ~GUESSED;
+    if (value.type == VALUE_S && bytes_has_prefix(value.payload, name))
+        spellings &= ~spellings_with_heading(name, value.payload);
     /* An empty cell is no attribute. */
     if (value.type == VALUE_S && value.payload.size > 0)
         return keep_if(spellings, SPELLING_GUESSED_TEXT, is_guessed_as_text, value.payload) |

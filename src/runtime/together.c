@@ -20,7 +20,8 @@ void tasks_together(struct task *task, size_t count, together_function *function
 {
     struct group group = {task, function, context, 0, 0};
     while (group.started < count) {
-        if (!task_start(task_loop(task), run_next, &group))
+        struct loop *loop = task_loop(task);
+        if (task_count(loop) >= TASKS_MAX / 2 || !task_start(loop, run_next, &group))
             run_next(task, &group);
     }
     while (group.ended < count)

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/event_loop.h"
+#include "runtime/together.h"
 
 enum {
     TIMERS = 500,
@@ -102,6 +103,33 @@ static void tasks_past_the_bound_are_refused(UNUSED_STATE)
     loop_free(loop);
 }
 
+static size_t most_tasks, members_run;
+
+static void run_member(struct task *task, size_t index, void *context)
+{
+    (void)context;
+    assert_int_equal(index, members_run++);
+    most_tasks = GREATEST(most_tasks, task_count(task_loop(task)));
+    task_sleep(task, 10);
+}
+
+static void run_many_members(struct task *task, void *argument)
+{
+    tasks_together(task, TASKS_MAX, run_member, argument);
+}
+
+static void a_group_leaves_tasks_for_others(UNUSED_STATE)
+{
+    struct loop *loop = loop_new(&fake_driver, 1);
+    fake_time_us = 0;
+    assert_true(task_start(loop, run_many_members, NULL));
+    for (; task_count(loop) > 0; fake_time_us += 10)
+        loop_turn(loop);
+    assert_int_equal(members_run, TASKS_MAX);
+    assert_int_equal(most_tasks, TASKS_MAX / 2);
+    loop_free(loop);
+}
+
 static struct message posts[POSTS];
 static size_t delivered;
 static struct task *receiver;
@@ -147,6 +175,7 @@ int main(void)
         cmocka_unit_test(timers_fire_in_order_unless_stopped),
         cmocka_unit_test(the_edge_follows_every_ready_task),
         cmocka_unit_test(tasks_past_the_bound_are_refused),
+        cmocka_unit_test(a_group_leaves_tasks_for_others),
         cmocka_unit_test(posts_from_another_thread_arrive_in_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,7 +11,7 @@ static void set_table_options(rocksdb_options_t *options, rocksdb_cache_t *block
     rocksdb_block_based_table_options_t *table = rocksdb_block_based_options_create();
     rocksdb_block_based_options_set_format_version(table, 5);
     rocksdb_block_based_options_set_block_size(table, 8 << 10);
-    rocksdb_block_based_options_set_checksum(table, 4 /* XXH3: Debian's CRC32C is in software */);
+    rocksdb_block_based_options_set_checksum(table, 4 /* XXH3 */);
     rocksdb_block_based_options_set_filter_policy(table,
                                                   rocksdb_filterpolicy_create_bloom_full(10));
     /* Indexes and filters grow with the data, so they are cached, in small pieces. */

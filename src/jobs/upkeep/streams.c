@@ -7,6 +7,8 @@
 #define POLL_MIN_US (10 * MILLISECOND_US)
 #define POLL_MAX_US (250 * MILLISECOND_US)
 
+#define REST_FACTOR 8
+
 #define TRIM_US (10 * SECOND_US)
 
 uint64_t relay_turn(struct work *work, struct chore *chore)
@@ -24,7 +26,9 @@ uint64_t relay_turn(struct work *work, struct chore *chore)
     chore->tally_us = pass.rows > 0 ? 0 : LEAST(2 * chore->tally_us + POLL_MIN_US, POLL_MAX_US);
     /* A pass also steps over the rows that were deleted lately, so it can be slow for little. */
     uint64_t spent_us = LEAST(work_now_us(work) - start_us, TURN_US);
-    return GREATEST(chore->tally_us, POLL_MIN_US) + (pass.rows > 0 ? spent_us : 8 * spent_us);
+    uint64_t rest_us =
+        pass.rows > 0 ? LEAST(REST_FACTOR * spent_us, POLL_MAX_US) : REST_FACTOR * spent_us;
+    return GREATEST(chore->tally_us, POLL_MIN_US) + rest_us;
 }
 
 uint64_t trim_turn(struct work *work, struct chore *chore)

@@ -5,6 +5,7 @@
 #include "router/stream/record.h"
 #include "router/transaction/atomic.h"
 #include "router/walk.h"
+#include "runtime/together.h"
 
 /* Reads the heads of all the log's shards. */
 static enum status read_heads(struct work *work, const struct table *log, struct row_op *heads,
@@ -74,22 +75,51 @@ static enum status move_records(struct work *work, const struct table *log,
     return atomic.count > 0 ? atomic_commit(work, &atomic) : ST_OK;
 }
 
+/* The deletions of one shard's heads, which need no second phase unless the outbox is salted. */
+struct head_group {
+    uint32_t shard;
+    struct atomic atomic;
+    struct work work;
+    enum status status;
+};
+
+static void commit_group(struct task *task, size_t index, void *groups)
+{
+    struct head_group *group = (struct head_group *)groups + index;
+    group->work.task = task;
+    group->status = atomic_commit(&group->work, &group->atomic);
+}
+
 /* Only the heads with no record behind them go, so a busy item's writers are left in peace. */
 static enum status delete_idle_heads(struct work *work, const struct table *outbox,
                                      const struct batch *batch)
 {
-    struct atomic atomic = {0};
+    struct head_group *groups = NULL;
+    size_t count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         const struct row *row = &batch->rows[i];
         if (head_key_of(outbox, row).size != row->key.size ||
             (i + 1 < batch->count ? bytes_has_prefix(row[1].key, row->key) : batch->more))
             continue;
+        uint32_t shard = cleave_map_route(&outbox->map, row->key);
+        size_t at = 0;
+        while (at < count && groups[at].shard != shard)
+            at++;
+        if (at == count)
+            *ARENA_PUSH(&work->scope->arena, groups, count) =
+                (struct head_group){shard, .work = work_try(work)};
+        struct head_group *group = &groups[at];
         struct stream_bounds run;
         TRY(head_unpack(work->scope, row->value, &run));
-        check_absent(work, &atomic, outbox, row->key, run.next - 1);
-        row_op_set(work, atomic_add_read(work, &atomic, outbox, row), BYTES(""));
+        check_absent(&group->work, &group->atomic, outbox, row->key, run.next - 1);
+        row_op_set(work, atomic_add_read(&group->work, &group->atomic, outbox, row), BYTES(""));
     }
-    return atomic.count > 0 ? atomic_commit(work, &atomic) : ST_OK;
+    tasks_together(work->task, count, commit_group, groups);
+    for (size_t i = 0; i < count; i++) {
+        if (groups[i].status != ST_OK && groups[i].status != ST_CONFLICT)
+            return work_keep(work, &groups[i].work, groups[i].status);
+    }
+    return ST_OK;
 }
 
 struct relaying {
@@ -105,8 +135,7 @@ static enum status relay_batch(struct work *work, const struct table *outbox,
     relaying->rows += batch->count;
     TRY(table_require(work, relaying->log_name, NULL, &log));
     TRY(move_records(work, log, outbox, batch));
-    enum status status = delete_idle_heads(work, outbox, batch);
-    return status == ST_CONFLICT ? ST_OK : status;
+    return delete_idle_heads(work, outbox, batch);
 }
 
 enum status relay_run(struct work *work, const struct table *log, struct buffer *cursor,

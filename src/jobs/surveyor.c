@@ -125,15 +125,18 @@ static bool is_resting(const struct surveyor *surveyor, uint64_t table_id)
     return false;
 }
 
-/* The notices of the tables that are not resting. */
-static size_t list_due(struct work *work, struct surveyor *surveyor, struct row **out)
+/* The notices of the tables that are not resting. If there are any, it has loaded the cluster. */
+static size_t list_due(struct work *work, struct surveyor *surveyor, struct cluster *cluster,
+                       struct row **out)
 {
     const struct row *notices;
     size_t notice_count, count = 0;
     *out = NULL;
-    if (catalog_list(work, BYTES(WRITTEN_KEY_PREFIX), &notices, &notice_count) != ST_OK)
+    if (catalog_list(work, BYTES(WRITTEN_KEY_PREFIX), &notices, &notice_count) != ST_OK ||
+        notice_count == 0 || cluster_load(work, cluster) != ST_OK)
         return 0;
-    end_rests(surveyor, work_now_us(work));
+    end_rests(surveyor, cluster->membership == surveyor->membership ? work_now_us(work) : NEVER_US);
+    surveyor->membership = cluster->membership;
     for (size_t i = 0; i < notice_count; i++) {
         if (!is_resting(surveyor, id_noticed(&notices[i])))
             *ARENA_PUSH(&work->scope->arena, *out, count) = notices[i];
@@ -145,11 +148,11 @@ static uint64_t step(struct routine *routine, struct work *work)
 {
     struct surveyor *surveyor = CONTAINER_OF(routine, struct surveyor, routine);
     struct row *notices = NULL;
-    size_t notice_count = *surveyor->leased ? list_due(work, surveyor, &notices) : 0, count;
     struct cluster cluster;
     struct table *tables;
-    if (notice_count == 0 || cluster_load(work, &cluster) != ST_OK ||
-        tables_read_all(work, &tables, &count) != ST_OK)
+    size_t notice_count = *surveyor->leased ? list_due(work, surveyor, &cluster, &notices) : 0,
+           count;
+    if (notice_count == 0 || tables_read_all(work, &tables, &count) != ST_OK)
         return POLL_US;
     for (const struct row *notice = notices; notice < notices + notice_count; notice++) {
         struct table *table = table_with_id(tables, count, id_noticed(notice));

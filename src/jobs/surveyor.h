@@ -7,7 +7,8 @@
 struct surveyor {
     struct routine routine;
     const bool *leased;
-    /* A table that took long to measure rests for long. */
+    /* A table that took long to measure rests for long, or until the shards change. */
+    uint64_t membership;
     struct rest *rests;
     size_t rest_count;
     struct arena arena;

@@ -1,4 +1,5 @@
 /* How many calls work takes, and whether one table's work keeps another's waiting. */
+#include "jobs/membership.h"
 #include "jobs/upkeep/chores.h"
 #include "router/census.h"
 #include "router/companions.h"
@@ -145,9 +146,35 @@ static void a_busy_table_keeps_no_other_from_its_survey(struct work *work)
     }
 }
 
+static size_t shards_counted(struct work *work, uint64_t table_id)
+{
+    struct census census;
+    work_renew(work);
+    MUST(work->scope, census_read(work, table_id, &census));
+    return census.count;
+}
+
+static void a_resting_table_is_counted_again_after_a_new_shard(struct work *work)
+{
+    story_open(work, 1);
+    uint64_t id = story_create(work, (struct table_definition){NAME, .key = KEY})->id;
+    put_items(work, 0, 25);
+    struct change notice = table_written_notice(work, id);
+    MUST(work->scope, catalog_commit(work, &notice, 1));
+    story_router(work);
+    world.climate.latency_us = SECOND_US / 4;
+    while (shards_counted(work, id) == 0)
+        task_sleep(work->task, SECOND_US);
+    world.climate.latency_us = MILLISECOND_US;
+    MUST(work->scope, membership_add(work, places.list[1].site));
+    task_sleep(work->task, 5 * SECOND_US);
+    EXPECT(shards_counted(work, id) == 2);
+}
+
 story *const cost_stories[] = {a_batch_raises_each_fence_once,
                                decisions_are_deleted_together,
                                a_slow_trim_that_finds_nothing_rests,
                                a_trim_with_no_time_takes_a_batch_and_says_that_more_is_due,
                                a_busy_table_keeps_no_other_from_its_survey,
+                               a_resting_table_is_counted_again_after_a_new_shard,
                                NULL};

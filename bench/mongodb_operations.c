@@ -82,14 +82,11 @@ static uint64_t choose_item(struct mongodb_worker *worker)
     return random_below(&worker->random, worker->dataset->items);
 }
 
-/* Takes `filter`, which must find the `rows` `items`, in order. Gives the last one's counter. */
-static int64_t read_items(struct mongodb_worker *worker, bson_t *filter, const uint64_t *items,
-                          uint64_t rows, int64_t *counter)
+/* Takes `filter` and `options`, which must find the `rows` `items`, in order. Gives the last one's
+ * counter. */
+static int64_t read_items(struct mongodb_worker *worker, bson_t *filter, bson_t *options,
+                          const uint64_t *items, uint64_t rows, int64_t *counter)
 {
-    /* With no options, a read by _id skips the query planner. */
-    bson_t *options = rows == 1 ? bson_new()
-                                : BCON_NEW("sort", "{", "_id", BCON_INT32(1), "}", "hint", "{",
-                                           "_id", BCON_INT32(1), "}", "limit", BCON_INT64(rows));
     mongoc_cursor_t *cursor =
         mongoc_collection_find_with_opts(worker->collection, filter, options, NULL);
     uint64_t found = 0;
@@ -114,13 +111,16 @@ static int64_t read_page(struct mongodb_worker *worker, bson_t *filter, uint64_t
     uint64_t items[BENCH_BATCH_GET_MAX] = {0};
     for (uint64_t i = 0; i < worker->rows; i++)
         items[i] = first + i;
-    return read_items(worker, filter, items, worker->rows, NULL);
+    bson_t *options = BCON_NEW("sort", "{", "_id", BCON_INT32(1), "}", "hint", "{", "_id",
+                               BCON_INT32(1), "}", "limit", BCON_INT64(worker->rows));
+    return read_items(worker, filter, options, items, worker->rows, NULL);
 }
 
 static int64_t get(struct mongodb_worker *worker)
 {
     uint64_t item = choose_item(worker);
-    return read_items(worker, new_key(worker->dataset, item), &item, 1, NULL);
+    /* With no options, a read by _id skips the query planner. */
+    return read_items(worker, new_key(worker->dataset, item), bson_new(), &item, 1, NULL);
 }
 
 static int64_t query(struct mongodb_worker *worker)
@@ -233,6 +233,8 @@ static int64_t batch_write(struct mongodb_worker *worker)
     return done && found ? (int64_t)count : -1;
 }
 
+/* Needs a collection that is sharded by _id. Without that index, a clustered collection is scanned
+ * from the least _id to the greatest. */
 static int64_t batch_get(struct mongodb_worker *worker)
 {
     uint64_t items[BENCH_BATCH_GET_MAX] = {0};
@@ -245,7 +247,9 @@ static int64_t batch_get(struct mongodb_worker *worker)
     }
     bson_t *filter = BCON_NEW("_id", "{", "$in", BCON_ARRAY(ids), "}");
     bson_destroy(ids);
-    return read_items(worker, filter, items, worker->rows, NULL);
+    bson_t *options = BCON_NEW("sort", "{", "_id", BCON_INT32(1), "}", "hint", "{", "_id",
+                               BCON_UTF8("hashed"), "}");
+    return read_items(worker, filter, options, items, worker->rows, NULL);
 }
 
 static int64_t increment(struct mongodb_worker *worker)
@@ -276,7 +280,9 @@ int64_t mongodb_read_counter(struct mongodb_worker *worker)
 {
     int64_t counter = 0;
     bson_t *key = new_key(worker->dataset, BENCH_COUNTER_ITEM);
-    return read_items(worker, key, &(uint64_t){BENCH_COUNTER_ITEM}, 1, &counter) < 0 ? -1 : counter;
+    return read_items(worker, key, bson_new(), &(uint64_t){BENCH_COUNTER_ITEM}, 1, &counter) < 0
+               ? -1
+               : counter;
 }
 
 mongodb_operation *mongodb_find_operation(const char *name)

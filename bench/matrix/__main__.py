@@ -129,7 +129,8 @@ class Matrix:
             return
         with self._going_on("MongoDB"), ExitStack() as stack:
             mongodb = mongodb_cluster.MongoCluster(self._options, stack)
-            runner = Runner(mongodb.system, mongodb.load, self._seconds)
+            # Its batches of gets are far cheaper where it can shard by _id.
+            runner = Runner(mongodb.system, mongodb.load, self._seconds, {"batch-get": "spread"})
             self._measure(shards, cases, runner, _mongodb_has)
 
     def measure_cases(self, shards: str) -> None:

@@ -1,6 +1,6 @@
 """Measures operations on one running system, loading each table when it is first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from bench.harness import Argument
@@ -12,7 +12,16 @@ _WARM_UP_OPERATIONS = 10_000
 
 
 class Runner:
-    def __init__(self, system: System, load: Callable[[Table], object], seconds: int) -> None:
+    """`other_tables` gives the kind of table that a workload gets in place of its usual one."""
+
+    def __init__(
+        self,
+        system: System,
+        load: Callable[[Table], object],
+        seconds: int,
+        other_tables: Mapping[str, str] | None = None,
+    ) -> None:
+        self._other_tables = other_tables or {}
         self.system = system
         self._load = load
         self._seconds = seconds
@@ -27,7 +36,7 @@ class Runner:
         return table
 
     def measure(self, case: Case, operation: Operation) -> Cost:
-        table = self.table(case, operation.table)
+        table = self.table(case, self._other_tables.get(operation.workload, operation.table))
         workload, arguments = operation.workload, case.arguments(operation)
         if operation.segments:
             # Pages are as large as they can be, and the cost is that of `rows` rows.

@@ -31,7 +31,7 @@ def test_the_manual_has_every_command_and_option():
     [
         ("ser", ["serve"]),
         ("serve --tls", ["--tls-cert", "--tls-key"]),
-        ("shard ", ["add", "drain"]),
+        ("shard ", ["add", "drain", "forget"]),
         ("serve --keys ", []),
         ("nonsense --", []),
     ],

@@ -66,14 +66,15 @@ static enum exit_status run(const struct command *command, int argc, char **argv
     };
     int first = command_parse(command, options, argc, argv), count = argc - first;
     change.adding = count == 3 && strcmp(argv[first], "add") == 0;
-    if (!change.adding && (count != 2 || strcmp(argv[first], "drain") != 0))
-        return command_misused(command, "give `add NAME LOCATION` or `drain NAME`");
+    bool forgetting = count == 2 && strcmp(argv[first], "forget") == 0;
+    if (!change.adding && !forgetting && (count != 2 || strcmp(argv[first], "drain") != 0))
+        return command_misused(command, "give `add NAME LOCATION`, `drain NAME` or `forget NAME`");
     struct remote *remote = &change.moving.remote;
     struct buffer request = remote_object(remote);
     change.name = argv[first + 1];
     json_put_text(&request, "name", change.name);
     if (!change.adding)
-        return moving_run(&change.moving, "DrainShard", &request);
+        return moving_run(&change.moving, forgetting ? "ForgetShard" : "DrainShard", &request);
     const char *location = argv[first + 2];
     if (resolve_location(&remote->scope, &location) != ST_OK)
         return remote_finish(remote, ST_INVALID);
@@ -85,11 +86,13 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 const struct command shard_command = {
     .name = "shard",
     .summary = "Add a shard, or empty one and remove it, while serving",
-    .arguments = "add NAME LOCATION | drain NAME",
+    .arguments = "add NAME LOCATION | drain NAME | forget NAME",
     .details =
         "LOCATION is a postgresql:// URL, an empty directory on the router's machine, or the word\n"
         "`embedded` for one more shard in the router's own data directory. Adding a shard that is\n"
         "there already changes its weight. Interrupting the command does not stop the move.\n\n"
+        "`forget` removes a shard that will never answer again. It is refused if the shard has\n"
+        "the only copy of any part of a table.\n\n"
         "Examples:\n"
         "  cleave shard add pg1 postgresql://cleave@db1/cleave\n"
         "  cleave shard drain s1 --dry-run\n",

@@ -55,6 +55,13 @@ def test_a_mistake_is_named(server, make_table, arguments, status, reason):
     assert reason in result.stderr
 
 
+def test_status_marks_counts_that_may_be_old(start_server):
+    server = start_server("--memory")
+    rows = "pk\n" + "".join(f"k{n}\n" for n in range(10_100))
+    server.cli("import", "large", "-", "--key", "pk", input=rows)
+    assert re.search(r"s1 +active +100 +~\d", server.cli("status").stdout)
+
+
 def test_status_locate_and_check_agree_on_where_rows_are(start_server):
     server = start_server("--memory", "--shards", 3)
     items = load(server, "feed", 150)

@@ -105,7 +105,7 @@ def test_a_heading_has_a_type_only_where_a_guess_could_go_wrong(server, make_tab
 
 def test_a_column_that_starts_empty_is_judged_by_its_first_value(server, make_table):
     table = make_table("pk:S")
-    load(server, table, "pk,n,s\na,," + "\n" * 20_000 + "b,5,x\n")
+    load(server, table, "pk,n,s\na,," + "\n" * 20_000 + "c,,\nb,5,x\n")
     assert scan(server, table)["b"] == {"pk": S("b"), "n": N(5), "s": S("x")}
 
 

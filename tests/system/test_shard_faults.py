@@ -207,3 +207,21 @@ def test_a_new_shard_that_dies_before_it_owns_rows_fails_no_request(start_server
         fragile.start()
         wait_for_moves(router)
     assert_spread(router, traffic, ["s1"])
+
+
+def test_a_shard_that_dies_for_good_is_forgotten_only_if_it_owns_nothing(start_server, fragile):
+    (router,) = start_cluster(start_server, [new_shard(), new_shard()])
+    with Traffic([router], "items", count=400) as traffic:
+        router.cli("move", "pause")
+        router.cli("shard", "add", "s3", new_shard(fragile), "--detach")
+        fragile.kill()
+        router.cli("move", "resume")
+        wait_for_trouble(router, "s3")
+        router.cli("shard", "forget", "s3", "--dry-run")
+        assert router.cli_json("move", "list")["shards"]["s3"] == "joining"
+        router.cli("shard", "forget", "s3")
+        traffic.wait_for_progress()
+    refusal = cleave("shard", "forget", "s2", "--endpoint", router.endpoint, check=False)
+    assert refusal.returncode == 1 and "only copy of part of items" in refusal.stderr
+    assert router.cli_json("move", "list")["shards"] == {"s1": "active", "s2": "active"}
+    assert_spread(router, traffic, ["s1", "s2"])

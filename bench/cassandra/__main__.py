@@ -10,7 +10,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from bench import harness
-from bench.cassandra.server import find_jars, start_cassandra
+from bench.cassandra.server import compiler_seconds, find_jars, start_cassandra
 from bench.embedded import CLEAVE, OPERATIONS
 from bench.embedded_cleave import EmbeddedCleave
 from bench.load import CONNECTIONS, Cost, Pace, System, Table, cost_of
@@ -19,18 +19,20 @@ from bench.report import Targets, print_costs
 # Puts come last, so that reads find each row in one place.
 WORKLOADS = ("get", "query", "increment", "put")
 WARM_UP_STEP_SECONDS = 4
+COMPILING_SHARE_MAX = 0.03
 
 
 def warm_up(cassandra: System, table: Table, workload: str, most_seconds: int) -> None:
-    """Goes on until the cost has twice failed to fall."""
-    costs: list[float] = []
+    """Goes on until the JVM's compilers have all but stopped."""
     for _ in range(0, most_seconds, WARM_UP_STEP_SECONDS):
-        measured = cassandra.run_once(table, workload, "--duration", WARM_UP_STEP_SECONDS)
-        costs.append(cost_of(*measured).server_cpu_us)
-        harness.progress(f"{cassandra.name}: {workload} costs {costs[-1]:,.0f} µs so far")
-        if len(costs) > 2 and min(costs[-2:]) > 0.95 * min(costs[:-2]):
+        compiled = compiler_seconds(cassandra)
+        tally, seconds = cassandra.run_once(table, workload, "--duration", WARM_UP_STEP_SECONDS)
+        share = (compiler_seconds(cassandra) - compiled) / seconds
+        cpu_us = cost_of(tally, seconds).server_cpu_us
+        harness.progress(f"Cassandra: {workload} costs {cpu_us:,.0f} µs, {share:.0%} in compiling")
+        if share < COMPILING_SHARE_MAX:
             return
-    print(f"Cassandra's {workload} was still getting cheaper: its figure flatters Cleave.")
+    print(f"Cassandra's {workload} was still being compiled: its figure flatters Cleave.")
 
 
 def measure(system: System, table: Table, pace: Pace, warm_up_seconds: int = 0) -> dict[str, Cost]:

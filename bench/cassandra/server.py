@@ -4,7 +4,7 @@ import argparse
 import json
 import signal
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,14 @@ _OPENED = [
     "jdk.management/com.sun.management.internal",
 ]
 # The parallel collector takes the least CPU. Assertions are off, and there is no JMX port.
-_JVM = ("-Xms4G", "-Xmx4G", "-Xmn2G", "-XX:+UseParallelGC", "-XX:+UseTransparentHugePages")
+_JVM = (
+    "-Xms4G",
+    "-Xmx4G",
+    "-Xmn2G",
+    "-XX:+UseParallelGC",
+    "-XX:+UseTransparentHugePages",
+    "-XX:-UseDynamicNumberOfCompilerThreads",
+)
 
 
 def _settings(port: int, changes: dict[str, Any]) -> dict[str, Any]:
@@ -80,6 +87,15 @@ class _Driven(System):
         if answer := self.process.stdout.readline():
             return only_tally(answer)
         raise Failure(f"Cassandra's client failed:\n{self.log.read_text()[-2000:]}")
+
+
+def compiler_seconds(cassandra: System) -> float:
+    nanoseconds = 0
+    for thread in Path(f"/proc/{cassandra.servers[0].process.pid}/task").iterdir():
+        with suppress(OSError):
+            if "CompilerThre" in (thread / "comm").read_text():
+                nanoseconds += int((thread / "schedstat").read_text().split()[0])
+    return nanoseconds / 1e9
 
 
 def find_jars(options: argparse.Namespace) -> Path:

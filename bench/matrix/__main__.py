@@ -9,7 +9,8 @@ dynalite and Dynoxide, in memory; that of PostgreSQL shards is MongoDB. They are
 two cases that outgrow the cache, which they would take too long to load, and of 1,000 segments.
 
 Parts: base, one (connection), many (256), small and big (items), uncached, large (ten million
-items), tables (a thousand), commands. The last two cases end by deleting their table.
+items), tables (a thousand), commands. The two largest cases end by deleting their table.
+With --results and a bare --only, it measures nothing and prints what the file holds.
 """
 
 import argparse
@@ -32,7 +33,8 @@ from bench.matrix.runner import Runner
 from bench.report import Cell, print_table
 
 PARTS = [*(case.name for case in CASES), "tables", "commands"]
-SERVERS = ["cleave", "floor", "peers"]
+PEERS = ["dynalite", "dynoxide", "mongodb"]
+SERVERS = ["cleave", "floor", *PEERS]
 
 
 def _peer_has(peer: servers.Peer, operation: Operation) -> bool:
@@ -48,7 +50,7 @@ def _mongodb_has(operation: Operation) -> bool:
 class Matrix:
     def __init__(self, options: argparse.Namespace) -> None:
         self._options = options
-        self._servers = set(options.servers) - ({"peers"} if options.alone else set())
+        self._servers = set(options.servers) - set(PEERS if options.alone else [])
         self._seconds = options.seconds or (1 if options.quick else 2)
         self.results = Results(options.results)
         self.failures: list[str] = []
@@ -88,7 +90,7 @@ class Matrix:
 
     def _peers_in_memory(self) -> Iterator[tuple[servers.Peer, System, str]]:
         for peer in servers.installed_peers(self._options):
-            if peer.storage == "in memory":
+            if peer.storage == "in memory" and peer.product.lower() in self._servers:
                 with servers.peer_server(self._options, peer) as it:
                     client = servers.client(self._options, it)
                     yield peer, System(peer.name, [it.server], client), it.url
@@ -126,12 +128,15 @@ class Matrix:
             for peer, system, _ in self._peers_in_memory():
                 runner = Runner(system, system.load, self._seconds)
                 self._measure(shards, cases, runner, partial(_peer_has, peer))
-            return
+        elif "mongodb" in self._servers:
+            self._measure_mongodb(cases)
+
+    def _measure_mongodb(self, cases: Sequence[Case]) -> None:
         with self._going_on("MongoDB"), ExitStack() as stack:
             mongodb = mongodb_cluster.MongoCluster(self._options, stack)
             # Its batches of gets are far cheaper where it can shard by _id.
             runner = Runner(mongodb.system, mongodb.load, self._seconds, {"batch-get": "spread"})
-            self._measure(shards, cases, runner, _mongodb_has)
+            self._measure(POSTGRES, cases, runner, _mongodb_has)
 
     def measure_cases(self, shards: str) -> None:
         cases = [self._sized(case) for case in CASES if case.name in self._options.only]
@@ -142,7 +147,7 @@ class Matrix:
         if "floor" in self._servers:
             for case in cases:
                 self._measure_floor(shards, case)
-        if "peers" in self._servers and cached:
+        if cached:
             self._measure_peers(shards, cached)
 
     def measure_tables(self, shards: str) -> None:
@@ -151,7 +156,7 @@ class Matrix:
         with self._going_on(f"tables, {shards}"):
             with ExitStack() as stack:
                 timings = {CLEAVE: tables.time_cleave(self._start_cleave(stack, shards), count)}
-            if shards == EMBEDDED and "peers" in self._servers:
+            if shards == EMBEDDED:
                 for peer, system, url in self._peers_in_memory():
                     with self._going_on(f"tables, {peer.name}"):
                         timings[peer.product] = tables.time_peer(system, url, count)

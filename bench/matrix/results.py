@@ -101,7 +101,9 @@ class Results:
             print_table([*heading, "Floor, µs", "Cleave over it"], to_floor[:RANKED])
         if to_peer:
             missed = sum(row[-1] < PEER_RATIO_TARGET for row in to_peer)
-            print(f"\nThe narrowest leads. {missed} of {len(to_peer)} are under the target of 3.")
+            print(
+                f"\nThe narrowest leads. {missed} of {len(to_peer)} are under {PEER_RATIO_TARGET}×."
+            )
             to_peer.sort(key=lambda row: row[-1])
             shown = to_peer[: max(RANKED, missed)]
             print_table([*heading, "Best peer", "Its µs", "Over Cleave"], shown)

@@ -17,7 +17,7 @@ function(add_seeds name quick long)
   # So that the seed is named.
   set_tests_properties(${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=abort_on_error=1)
 endfunction()
-add_seeds(sim 400 5000)
+add_seeds(sim 400 12000)
 add_seeds(sim_redefinitions 20 2000 redefinitions)
 add_seeds(sim_takeovers 20 2000 takeovers)
 add_seeds(sim_relays 20 2000 relays)

@@ -5,7 +5,6 @@
 #include "router/backup/block.h"
 #include "router/lifecycle.h"
 #include "router/rows.h"
-#include "router/transaction/transactions.h"
 
 #define STAGING_PREFIX HIDDEN_NAME_PREFIX "restoring/"
 
@@ -147,22 +146,32 @@ static enum status unveil(struct work *work, struct table *table)
     return ST_OK;
 }
 
-/* With no users' tables, what Cleave's own hold is of no more use. */
-static enum status make_way(struct work *work, const struct table *tables, size_t count,
-                            bytes_t name)
+/* With no users' tables, what Cleave's own hold is of no more use. Rewriting the counter makes sure
+ * that there is still none, and table_store then creates none that could use this table. */
+static enum status make_way(struct work *work, struct table *tables, size_t count, bytes_t name,
+                            struct row *counter)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (bytes_equal(tables[i].definition.name, name))
-            return table_discard_seen(work, &tables[i]);
+    struct table *table = tables;
+    while (table < tables + count && !bytes_equal(table->definition.name, name))
+        table++;
+    if (table == tables + count)
+        return ST_OK;
+    if (table->state != TABLE_DELETING) {
+        table->state = TABLE_DELETING;
+        struct change changes[] = {
+            catalog_put(work, counter->key, counter->value, counter->version),
+            table_change(work, table), cluster_attention(work)};
+        TRY(catalog_commit(work, changes, COUNT_OF(changes)));
+        counter->version = changes[0].row.version;
     }
-    return ST_OK;
+    return table_discard_seen(work, table);
 }
 
 static enum status try_finish(struct work *work, uint64_t id, uint64_t table_count)
 {
     struct arena *arena = &work->scope->arena;
     struct row rows[] = {{.key = RESTORE_KEY}, {.key = TABLE_COUNTER_KEY}};
-    const struct row *state = &rows[0], *counter = &rows[1];
+    struct row *state = &rows[0], *counter = &rows[1];
     struct cluster cluster;
     TRY(catalog_get(work, rows, COUNT_OF(rows)));
     if (!says(work, state, RUNNING, id))
@@ -174,7 +183,7 @@ static enum status try_finish(struct work *work, uint64_t id, uint64_t table_cou
     size_t count, change_count = 0;
     TRY(read_tables_if_vacant(work, &tables, &count));
     /* Even if the backup has none: they would vouch for writes that it lacks. */
-    TRY(make_way(work, tables, count, TOKENS_TABLE));
+    TRY(make_way(work, tables, count, TOKENS_TABLE, counter));
     bytes_t prefix = staging_prefix(work, id);
     for (size_t i = 0; i < count; i++) {
         struct table table = tables[i];
@@ -183,7 +192,7 @@ static enum status try_finish(struct work *work, uint64_t id, uint64_t table_cou
         *ARENA_PUSH(arena, changes, change_count) =
             catalog_delete(table_key(arena, table.definition.name), table.row_version);
         TRY(unveil(work, &table));
-        TRY(make_way(work, tables, count, table.definition.name));
+        TRY(make_way(work, tables, count, table.definition.name, counter));
         *ARENA_PUSH(arena, changes, change_count) = table_change(work, &table);
     }
     if (change_count / 2 != table_count)

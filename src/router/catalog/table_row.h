@@ -13,6 +13,10 @@
 /* Starts the names of Cleave's own tables. It sorts before any that DynamoDB allows. */
 #define HIDDEN_NAME_PREFIX "#"
 
+/* Those that serve all the others. */
+#define DECISIONS_TABLE BYTES(HIDDEN_NAME_PREFIX "transactions")
+#define TOKENS_TABLE BYTES(HIDDEN_NAME_PREFIX "tokens")
+
 bytes_t table_key(struct arena *arena, bytes_t name);
 
 static inline bool table_is_hidden(const struct table *table)

@@ -123,20 +123,39 @@ static enum status check_index_tags(struct scope *scope, const struct table_defi
     return ST_OK;
 }
 
+/* A restore that found no users' tables may be deleting these, under routers that still know them.
+ */
+static enum status await_shared_tables(struct work *work, const struct row *rows, size_t count)
+{
+    for (const struct row *row = rows; row < rows + count; row++) {
+        struct table table;
+        if (row->version == VERSION_ABSENT)
+            continue;
+        TRY(table_decode(work->scope, row->value, &table));
+        if (table.state == TABLE_DELETING)
+            return fail(work->scope, ST_CONFLICT, "A restore is replacing Cleave's own tables");
+    }
+    return ST_OK;
+}
+
 enum status table_store(struct work *work, struct table *table,
                         const struct table_definition *before)
 {
     struct arena *arena = &work->scope->arena;
     struct storing storing = {.work = work};
     struct row rows[] = {{.key = TABLE_COUNTER_KEY},
-                         {.key = table_key(arena, table->definition.name)}};
+                         {.key = table_key(arena, table->definition.name)},
+                         {.key = table_key(arena, DECISIONS_TABLE)},
+                         {.key = table_key(arena, TOKENS_TABLE)}};
     TRY(read_settings(work->scope, table));
     TRY(check_index_tags(work->scope, &table->definition, before));
     TRY(cluster_load(work, &storing.cluster));
-    TRY(catalog_get(work, rows, before ? 1 : 2));
+    TRY(catalog_get(work, rows, before ? 1 : COUNT_OF(rows)));
     if (!before && rows[1].version != VERSION_ABSENT)
         return fail(work->scope, ST_IN_USE, "Table already exists: %.*s",
                     BYTES_ARG(table->definition.name));
+    if (!before && !table_is_hidden(table))
+        TRY(await_shared_tables(work, &rows[2], 2));
     if (rows[0].version != VERSION_ABSENT &&
         !bytes_to_number(rows[0].value, CATALOG_TABLE_BASE / 2, &storing.last_id))
         return fail(work->scope, ST_DAMAGED, "The catalog's count of tables is damaged");

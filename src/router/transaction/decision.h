@@ -13,8 +13,6 @@
 
 #include "router/rows.h"
 
-#define DECISIONS_TABLE BYTES("#transactions")
-
 /* Storage format. */
 enum verdict {
     VERDICT_MISSING = 0,

@@ -1,5 +1,6 @@
 #include "router/transaction/spent.h"
 
+#include "router/catalog/table_row.h"
 #include "router/transaction/decision.h"
 
 enum {

@@ -7,8 +7,6 @@
 
 #include "router/items.h"
 
-#define TOKENS_TABLE BYTES("#tokens")
-
 struct action {
     const struct table *table;
     struct write write; /* WRITE_CHECK only tests the condition. A read uses only the key. */

@@ -8,7 +8,9 @@
 #include "router/backup/restore.h"
 #include "router/companions.h"
 #include "router/items.h"
+#include "router/lifecycle.h"
 #include "router/stream/streams.h"
+#include "router/table_cache.h"
 #include "router/tables.h"
 #include "router/walk.h"
 #include "stories.h"
@@ -162,8 +164,10 @@ static struct race {
     struct work *observer;
     uint64_t restore_id;
     uint64_t delay_us;
+    size_t table_count;
     bool rival_ended;
     bool rival_first;
+    uint64_t decisions_id; /* of the table that the rival's transactions would use, or 0 */
     enum status status;
 } race;
 
@@ -175,12 +179,15 @@ static void create_rival(struct task *task, void *argument)
     task_sleep(task, race.delay_us);
     race.rival_first = table_read(&work, NAME, &(struct table){0}) == ST_NOT_FOUND;
     story_create(&work, (struct table_definition){.name = BYTES("rival"), .key = KEY});
+    struct table decisions;
+    if (table_read(&work, DECISIONS_TABLE, &decisions) == ST_OK)
+        race.decisions_id = decisions.id;
     race.rival_ended = true;
 }
 
 static void finish_restore(struct work *work)
 {
-    race.status = restore_finish(work, race.restore_id, 1);
+    race.status = restore_finish(work, race.restore_id, race.table_count);
 }
 
 static void a_table_created_at_any_step_stops_the_restore(struct work *work)
@@ -190,7 +197,8 @@ static void a_table_created_at_any_step_stops_the_restore(struct work *work)
     struct process *router = story_router(work);
     uint64_t latency_us = world.climate.latency_us;
     for (uint64_t delay_us = 0; delay_us < 12 * latency_us; delay_us += latency_us / 4) {
-        race = (struct race){work, delete_and_stage(work, copy), .delay_us = delay_us};
+        race =
+            (struct race){work, delete_and_stage(work, copy), delay_us, .table_count = copy.count};
         task_start(world.loop, create_rival, NULL);
         process_visit(work->task, router, finish_restore);
         while (!race.rival_ended)
@@ -202,6 +210,33 @@ static void a_table_created_at_any_step_stops_the_restore(struct work *work)
             story_create(work, (struct table_definition){NAME, .key = KEY});
     }
     EXPECT(!race.rival_first);
+}
+
+static void a_table_created_at_any_step_keeps_its_decisions(struct work *work)
+{
+    const struct table *table = create(work, (struct stream_setting){0});
+    struct table_definition decisions = {DECISIONS_TABLE, .key = KEY};
+    MUST(work->scope, table_require(work, DECISIONS_TABLE, &decisions, &table));
+    struct copy copy = back_up(work);
+    struct process *router = story_router(work);
+    uint64_t latency_us = world.climate.latency_us, delay_us = 0;
+    for (race.status = ST_IN_USE; race.status != ST_OK; delay_us += latency_us / 2) {
+        race =
+            (struct race){work, delete_and_stage(work, copy), delay_us, .table_count = copy.count};
+        task_start(world.loop, create_rival, NULL);
+        process_visit(work->task, router, finish_restore);
+        while (!race.rival_ended)
+            task_sleep(work->task, MILLISECOND_US);
+        struct table now = {0};
+        enum status status = table_read(work, DECISIONS_TABLE, &now);
+        EXPECT(race.decisions_id == 0 || (status == ST_OK && now.id == race.decisions_id));
+        EXPECT(race.status == ST_OK || race.status == ST_IN_USE);
+        MUST(work->scope, tables_delete(work, BYTES("rival"), NULL, NULL, &table));
+        if (race.status != ST_OK)
+            story_create(work, (struct table_definition){NAME, .key = KEY});
+        table_cache_forget(work->router, DECISIONS_TABLE);
+        MUST(work->scope, table_require(work, DECISIONS_TABLE, &decisions, &table));
+    }
 }
 
 /* The listing that found every table settled may have missed one that changed its name. */
@@ -216,7 +251,10 @@ static void a_restore_makes_the_steward_look_again(struct work *work)
     EXPECT(membership_settle(work, &listed) == ST_CONFLICT);
 }
 
-story *const restoring_stories[] = {
-    a_restored_backfill_starts_afresh,           a_restored_stream_outlives_the_old_one,
-    an_outbox_whose_log_has_made_way_is_retired, a_table_created_at_any_step_stops_the_restore,
-    a_restore_makes_the_steward_look_again,      NULL};
+story *const restoring_stories[] = {a_restored_backfill_starts_afresh,
+                                    a_restored_stream_outlives_the_old_one,
+                                    an_outbox_whose_log_has_made_way_is_retired,
+                                    a_table_created_at_any_step_stops_the_restore,
+                                    a_table_created_at_any_step_keeps_its_decisions,
+                                    a_restore_makes_the_steward_look_again,
+                                    NULL};

@@ -73,11 +73,13 @@ class Matrix:
         )
 
     def _operations(self, case: Case) -> list[Operation]:
-        if self._options.operation:
-            return [it for it in OPERATIONS if it.workload in self._options.operation]
-        if case.name == BASE or self._options.every_operation:
-            return list(OPERATIONS)
-        return [it for it in OPERATIONS if it.core or (it.segments and case.name == "uncached")]
+        every = case.name == BASE or self._options.every_operation
+        if named := self._options.operation:
+            return [
+                it for it in OPERATIONS if it.workload in named and (every or it.table == "plain")
+            ]
+        scans = case.name == "uncached"
+        return [it for it in OPERATIONS if every or it.core or (scans and it.segments)]
 
     def _start_cleave(self, stack: ExitStack, shards: str, case: Case = CASES[0]) -> tables.Cleave:
         if shards == POSTGRES:

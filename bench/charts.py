@@ -44,9 +44,10 @@ class Table:
         return [float(it[0].replace(",", "")) if it else math.nan for it in found]
 
     def series(self, columns: slice) -> Iterator[tuple[str, list[float], str, str]]:
-        """A name, numbers, a colour and a marker."""
+        """A name, numbers, a colour and a marker, for each column that has numbers."""
         for column, style in zip(range(len(self.heading))[columns], cycle(STYLES)):
-            yield self.heading[column], self.numbers(column), *style
+            if not all(map(math.isnan, numbers := self.numbers(column))):
+                yield self.heading[column], numbers, *style
 
 
 def make_logarithmic(axis: Any) -> None:
@@ -109,7 +110,7 @@ CPU = "Server CPU, µs"
 CHARTS: dict[str, Callable[[Table], Any]] = {
     "cpu": partial(dots, columns=slice(1, None), unit=CPU),
     "pair": partial(dots, columns=slice(1, 3), unit=CPU),
-    "base": partial(dots, columns=slice(1, 4), unit=CPU),
+    "base": partial(dots, columns=slice(1, -2), unit=CPU),
     "time": partial(dots, columns=slice(1, None), unit="Milliseconds"),
     "growth": partial(lines, columns=slice(1, -1), unit=CPU),
     "soak": panels,

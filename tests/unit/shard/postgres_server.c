@@ -186,6 +186,8 @@ void server_set(struct server *server, const char *name, const char *value)
         usleep(POLL_US);
     }
     PQfinish(connection);
+    /* The postmaster tells its sessions one by one, and takes a new one only after the last. */
+    PQfinish(server_connect(server, "postgres"));
 }
 
 const char *server_new_database(struct server *server)

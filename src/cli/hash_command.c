@@ -194,7 +194,7 @@ static enum exit_status hash_lines(struct request *request, struct buffer *line)
             key = bytes_skip(key, 3);
         if (memchr(key.data, '\r', key.size))
             return command_failed("line %" PRIu64 " holds a carriage return; end lines with a line "
-                                                  "feed, or give such keys with --hex",
+                                  "feed, or give such keys with --hex",
                                   request->answered + 1);
         if (hash_one(request, key, "line") != EXIT_DONE)
             return EXIT_FAILED;

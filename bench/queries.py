@@ -2,20 +2,24 @@
 
 import argparse
 import json
+import os
 import random
 import statistics
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 from bench import dynamodb_servers as servers
 from bench import harness
-from bench.load import Pace, System, Table
+from bench.embedded_cleave import EmbeddedCleave
+from bench.load import Cost, System, Table, cost_of
 from bench.processes import settled_cpu_seconds
 from bench.report import Cell, Targets, print_table
 
 SEGMENTS = 16
 SCANS = 2
+TURNS = 7
 # More than the default cache of scanned rows holds, so that one scan does not serve the next.
 SCANNED_ITEMS = 500_000
 
@@ -69,19 +73,46 @@ def first_rows_of_ranges(options: argparse.Namespace, targets: Targets) -> None:
         )
 
 
+def set_cached(directory: Path, cached: bool) -> None:
+    """Has the kernel keep a database's files in memory, or forget them."""
+    for path in directory.rglob("*.sst"):
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            while cached and file.read(1 << 20):
+                pass
+            if not cached:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
+def range_alone(cleave: EmbeddedCleave, table: Table, cached: bool) -> Cost:
+    """Few enough reads that they bring little of a forgotten table back."""
+    set_cached(cleave.home, cached)
+    pace: list[harness.Argument] = ["--operations", 5000 if cached else 1000, "--seed", random.getrandbits(32)]
+    return cost_of(*cleave.system.run_once(table, "range", "--connections", 1, *pace))
+
+
 def growth(options: argparse.Namespace, targets: Targets) -> None:
+    """The tables take turns, so that the machine's moods fall on both."""
+    tables = [Table("items", n, 1) for n in (100_000, 1_000_000 if options.quick else 10_000_000)]
     rows: list[list[Cell]] = []
-    times = []
-    for items in 100_000, 1_000_000 if options.quick else 10_000_000:
-        with cleave(options, 8) as (system, _):
-            table = Table("items", items, 1)
-            system.load(table)
-            cost = system.measure(table, "range", Pace.chosen(options))
-            alone = system.drive(table, "range", "--connections", 1, "--operations", 5000)
-        times.append(alone["latency_ms"]["p50"])
-        rows.append([f"{items:,}", cost.server_cpu_us, 1000 * times[-1]])
-    print_table(["Rows in the table", "100 rows of a range: server CPU µs", "p50 alone, µs"], rows)
-    targets.at_most("A range's time, the large table over the small", times[1] / times[0], 1.5)
+    with ExitStack() as stack:
+        pairs = [(EmbeddedCleave(options, stack, "--shards", 8), table) for table in tables]
+        for server, table in pairs:
+            server.load(table)
+            settled_cpu_seconds(server.system.servers)
+            set_cached(server.home, True)
+            server.system.drive(table, "range", "--duration", 3)
+        for cached in True, False:
+            turns = [[range_alone(*pair, cached) for pair in pairs] for _ in range(TURNS)]
+            small, large = (
+                sorted(costs, key=lambda cost: cost.p50_ms)[TURNS // 2]
+                for costs in zip(*turns, strict=True)
+            )
+            files = "in the kernel's cache" if cached else "on the disk only"
+            for table, cost in zip(tables, (small, large), strict=True):
+                rows.append([f"{table.items:,}", files, cost.server_cpu_us, 1000 * cost.p50_ms])
+            ratio = large.p50_ms / small.p50_ms
+            targets.at_most(f"A range's time, large table over small, files {files}", ratio, 1.5)
+    print_table(["Rows in the table", "Its files", "Server CPU, µs", "p50, µs"], rows)
 
 
 def scan_cpu_us(system: System, table: Table, segments: int) -> float:

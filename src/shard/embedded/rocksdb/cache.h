@@ -52,6 +52,17 @@ uint64_t cache_apply(struct cache *cache, const struct mutation *first);
 bool row_cache_get(struct cache *cache, uint64_t generation, struct row *row, struct arena *arena);
 void row_cache_offer(struct cache *cache, uint64_t generation, const struct row *row);
 
+/* Keeping what a scan read costs a good part of reading it, and evicts something else. So a scan
+ * that is new keeps nothing but, now and then, RocksDB's blocks: those in demand then gather. One
+ * that had to start again, to wait for the disk, is no longer new. */
+enum keeping {
+    KEEP_NOTHING,
+    KEEP_BLOCKS,
+    KEEP_RUN /* and the blocks */
+};
+enum keeping cache_judge_scan(struct cache *cache, struct cleave_key_range range,
+                              const struct shard_scan *scan);
+
 /* False, with the page untouched, unless it can answer the whole scan. */
 bool run_cache_scan(struct cache *cache, uint64_t generation, struct cleave_key_range range,
                     struct page *page);

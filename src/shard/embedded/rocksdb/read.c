@@ -110,8 +110,10 @@ enum status database_scan(struct reader *reader, struct cleave_key_range range, 
     if (!reader->pinned && run_cache_scan(&database->cache, view->generation, range, page))
         return ST_OK;
 
+    enum keeping keeping =
+        reader->pinned ? KEEP_NOTHING : cache_judge_scan(&database->cache, range, page->scan);
     rocksdb_readoptions_t *options = read_options_new(view->snapshot, reader->may_block);
-    rocksdb_readoptions_set_fill_cache(options, !reader->pinned);
+    rocksdb_readoptions_set_fill_cache(options, keeping != KEEP_NOTHING);
     rocksdb_readoptions_set_iterate_lower_bound(options, range.start.data, range.start.size);
     rocksdb_readoptions_set_iterate_upper_bound(options, range.end.data, range.end.size);
     begin_reading(reader);
@@ -126,7 +128,7 @@ enum status database_scan(struct reader *reader, struct cleave_key_range range, 
     rocksdb_iter_destroy(iterator);
     rocksdb_readoptions_destroy(options);
     TRY(end_reading(reader, error));
-    if (status == ST_OK && !reader->pinned)
+    if (status == ST_OK && keeping == KEEP_RUN)
         run_cache_offer(&database->cache, view->generation, range, page);
     return status;
 }

@@ -7,7 +7,8 @@
 
 enum {
     RUN_SIZE_MAX = 256 << 10, /* larger pages are those of exports and moves, read once */
-    RUN_OVERHEAD = 64         /* the allocator's, and the tree's node */
+    NEW_SCANS_PER_KEPT = 8,
+    RUN_OVERHEAD = 64 /* the allocator's, and the tree's node */
 };
 
 /* Never changed, so a scan's results can point into it. Its bytes follow `rows`. */
@@ -185,12 +186,15 @@ static struct cleave_key_range range_scanned(struct cleave_key_range range, cons
     return range;
 }
 
-/* Keeping a run costs a good part of what reading it did, so a first scan only leaves a mark. */
-static bool is_repeated(struct run_cache *runs, bytes_t first_key)
+enum keeping cache_judge_scan(struct cache *cache, struct cleave_key_range range,
+                              const struct shard_scan *scan)
 {
-    uint64_t hash = XXH3_64bits(first_key.data, first_key.size);
+    bytes_t start = scan->reverse ? range.end : range.start;
+    uint64_t hash = XXH3_64bits(start.data, start.size);
     uint16_t mark = (uint16_t)(hash >> 48);
-    return atomic_exchange(&runs->sightings[hash % SIGHTINGS], mark) == mark;
+    if (scan->shared || atomic_exchange(&cache->runs.sightings[hash % SIGHTINGS], mark) == mark)
+        return KEEP_RUN;
+    return mark % NEW_SCANS_PER_KEPT == 0 ? KEEP_BLOCKS : KEEP_NOTHING;
 }
 
 void run_cache_offer(struct cache *cache, uint64_t generation, struct cleave_key_range range,
@@ -198,8 +202,6 @@ void run_cache_offer(struct cache *cache, uint64_t generation, struct cleave_key
 {
     const struct shard_scan *scan = page->scan;
     if (scan->detail != SCAN_ROWS || generation != cache->generation)
-        return;
-    if (!scan->shared && !is_repeated(&cache->runs, scan->reverse ? range.end : range.start))
         return;
     range = range_scanned(range, page);
     size_t size = sizeof(struct run) + range.start.size + range.end.size;

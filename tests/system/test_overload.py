@@ -35,6 +35,7 @@ def throttled(response, flag):
 def paused(server):
     """What is sent meanwhile arrives all together."""
     server.process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, server.process.pid, os.WSTOPPED)
     try:
         yield
     finally:

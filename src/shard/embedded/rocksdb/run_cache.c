@@ -6,7 +6,7 @@
 #include "shard/embedded/rocksdb/cache.h"
 
 enum {
-    RUN_SIZE_MAX = 256 << 10, /* larger pages are those of exports and moves, read once */
+    RUN_SIZE_MAX = 768 << 10, /* a query's batch, even if it ends with the largest item */
     NEW_SCANS_PER_KEPT = 8,
     RUN_OVERHEAD = 64 /* the allocator's, and the tree's node */
 };

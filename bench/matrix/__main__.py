@@ -90,9 +90,10 @@ class Matrix:
         memory_mib = case.cache_mib + min(case.cache_mib, 48)
         return EmbeddedCleave(self._options, stack, "--max-memory", f"{memory_mib}M")
 
-    def _peers_in_memory(self) -> Iterator[tuple[servers.Peer, System, str]]:
+    def _embedded_peers(self) -> Iterator[tuple[servers.Peer, System, str]]:
         for peer in servers.installed_peers(self._options):
-            if peer.storage == "in memory" and peer.product.lower() in self._servers:
+            on_disk = peer.storage != "in memory"
+            if on_disk == self._options.peers_on_disk and peer.product.lower() in self._servers:
                 with servers.peer_server(self._options, peer) as it:
                     client = servers.client(self._options, it)
                     yield peer, System(peer.name, [it.server], client), it.url
@@ -127,7 +128,7 @@ class Matrix:
 
     def _measure_peers(self, shards: str, cases: Sequence[Case]) -> None:
         if shards == EMBEDDED:
-            for peer, system, _ in self._peers_in_memory():
+            for peer, system, _ in self._embedded_peers():
                 runner = Runner(system, system.load, self._seconds)
                 self._measure(shards, cases, runner, partial(_peer_has, peer))
         elif "mongodb" in self._servers:
@@ -159,7 +160,7 @@ class Matrix:
             with ExitStack() as stack:
                 timings = {CLEAVE: tables.time_cleave(self._start_cleave(stack, shards), count)}
             if shards == EMBEDDED:
-                for peer, system, url in self._peers_in_memory():
+                for peer, system, url in self._embedded_peers():
                     with self._going_on(f"tables, {peer.name}"):
                         timings[peer.product] = tables.time_peer(system, url, count)
             tables.print_timings(timings)
@@ -201,6 +202,7 @@ if __name__ == "__main__":
     add("--servers", nargs="+", choices=SERVERS, default=SERVERS, help="measure only these")
     workloads = sorted({operation.workload for operation in OPERATIONS})
     add("--operation", nargs="+", choices=workloads, metavar="WORKLOAD", help="and only these")
+    add("--peers-on-disk", action="store_true", help="and not in memory, their cheaper way")
     add("--every-operation", action="store_true", help="in every case")
     add(
         "--results",

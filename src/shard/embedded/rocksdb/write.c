@@ -22,8 +22,7 @@ size_t database_room(struct engine *engine)
     return free_size > reserve ? free_size - reserve : 0;
 }
 
-static void add_to_batch(rocksdb_writebatch_t *batch, const struct mutation *mutation,
-                         struct buffer *value)
+static void add_to_batch(rocksdb_writebatch_t *batch, const struct mutation *mutation)
 {
     bytes_t key = mutation->row.key, end = mutation->erase_end;
     if (end.size > 0) {
@@ -32,10 +31,9 @@ static void add_to_batch(rocksdb_writebatch_t *batch, const struct mutation *mut
         rocksdb_writebatch_delete(batch, key.data, key.size);
     } else {
         uint64_t version = htole64(mutation->row.version);
-        value->size = 0;
-        buffer_append(value, (bytes_t){(const char *)&version, VERSION_SIZE});
-        buffer_append(value, mutation->row.value);
-        rocksdb_writebatch_put(batch, key.data, key.size, value->data, value->size);
+        const char *pieces[] = {(const char *)&version, mutation->row.value.data};
+        size_t sizes[] = {VERSION_SIZE, mutation->row.value.size};
+        rocksdb_writebatch_putv(batch, 1, &key.data, &key.size, sizes[1] ? 2 : 1, pieces, sizes);
     }
 }
 
@@ -53,9 +51,8 @@ enum status database_write(struct engine *engine, struct scope *scope, const str
 
     char *error = NULL;
     rocksdb_writebatch_t *batch = rocksdb_writebatch_create();
-    struct buffer value = {.arena = &scope->arena};
     for (const struct mutation *mutation = first; mutation; mutation = mutation->next)
-        add_to_batch(batch, mutation, &value);
+        add_to_batch(batch, mutation);
     rocksdb_write(database->rocks, database->synced, batch, &error);
     rocksdb_writebatch_destroy(batch);
     if (error) {

@@ -190,6 +190,15 @@ static void finish_restore(struct work *work)
     race.status = restore_finish(work, race.restore_id, race.table_count);
 }
 
+static void run_race(struct work *work, struct process *router, struct copy copy, uint64_t delay_us)
+{
+    race = (struct race){work, delete_and_stage(work, copy), delay_us, .table_count = copy.count};
+    task_start(world.loop, create_rival, NULL);
+    process_visit(work->task, router, finish_restore);
+    while (!race.rival_ended)
+        task_sleep(work->task, MILLISECOND_US);
+}
+
 static void a_table_created_at_any_step_stops_the_restore(struct work *work)
 {
     create(work, (struct stream_setting){0});
@@ -197,12 +206,7 @@ static void a_table_created_at_any_step_stops_the_restore(struct work *work)
     struct process *router = story_router(work);
     uint64_t latency_us = world.climate.latency_us;
     for (uint64_t delay_us = 0; delay_us < 12 * latency_us; delay_us += latency_us / 4) {
-        race =
-            (struct race){work, delete_and_stage(work, copy), delay_us, .table_count = copy.count};
-        task_start(world.loop, create_rival, NULL);
-        process_visit(work->task, router, finish_restore);
-        while (!race.rival_ended)
-            task_sleep(work->task, MILLISECOND_US);
+        run_race(work, router, copy, delay_us);
         EXPECT(race.status == (race.rival_first ? ST_IN_USE : ST_OK));
         const struct table *rival;
         MUST(work->scope, tables_delete(work, BYTES("rival"), NULL, NULL, &rival));
@@ -221,12 +225,7 @@ static void a_table_created_at_any_step_keeps_its_decisions(struct work *work)
     struct process *router = story_router(work);
     uint64_t latency_us = world.climate.latency_us, delay_us = 0;
     for (race.status = ST_IN_USE; race.status != ST_OK; delay_us += latency_us / 2) {
-        race =
-            (struct race){work, delete_and_stage(work, copy), delay_us, .table_count = copy.count};
-        task_start(world.loop, create_rival, NULL);
-        process_visit(work->task, router, finish_restore);
-        while (!race.rival_ended)
-            task_sleep(work->task, MILLISECOND_US);
+        run_race(work, router, copy, delay_us);
         struct table now = {0};
         enum status status = table_read(work, DECISIONS_TABLE, &now);
         EXPECT(race.decisions_id == 0 || (status == ST_OK && now.id == race.decisions_id));

@@ -111,6 +111,8 @@ CHARTS: dict[str, Callable[[Table], Any]] = {
     "cpu": partial(dots, columns=slice(1, None), unit=CPU),
     "pair": partial(dots, columns=slice(1, 3), unit=CPU),
     "base": partial(dots, columns=slice(1, -2), unit=CPU),
+    "moves": partial(dots, columns=slice(1, 3), unit="Rows a second"),
+    "rate": partial(dots, columns=slice(1, 2), unit="Items a second"),
     "time": partial(dots, columns=slice(1, None), unit="Milliseconds"),
     "growth": partial(lines, columns=slice(1, -1), unit=CPU),
     "soak": panels,

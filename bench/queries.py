@@ -86,8 +86,8 @@ def set_cached(directory: Path, cached: bool) -> None:
 def range_alone(cleave: EmbeddedCleave, table: Table, cached: bool) -> Cost:
     """Few enough reads that they bring little of a forgotten table back."""
     set_cached(cleave.home, cached)
-    pace: list[harness.Argument] = ["--operations", 5000 if cached else 1000, "--seed", random.getrandbits(32)]
-    return cost_of(*cleave.system.run_once(table, "range", "--connections", 1, *pace))
+    pace = ("--connections", 1, "--operations", 5000 if cached else 1000)
+    return cost_of(*cleave.system.run_once(table, "range", *pace, "--seed", random.getrandbits(32)))
 
 
 def growth(options: argparse.Namespace, targets: Targets) -> None:

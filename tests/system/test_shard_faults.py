@@ -55,6 +55,15 @@ def wait_for_trouble(router, shard):
     wait_until(lambda: shard in router.cli_json("move", "list").get("trouble", ""), router.log)
 
 
+def add_shard_that_dies(router, name, fragile):
+    """It dies before any row has moved to it."""
+    router.cli("move", "pause")
+    router.cli("shard", "add", name, new_shard(fragile), "--detach")
+    fragile.kill()
+    router.cli("move", "resume")
+    wait_for_trouble(router, name)
+
+
 def assert_unavailable(router, words, operation, **parameters):
     with pytest.raises(ApiError) as refusal:
         router.call(operation, TableName="items", **parameters)
@@ -197,11 +206,7 @@ def test_passwords_come_from_libpq_and_are_never_shown(start_server, tmp_path):
 def test_a_new_shard_that_dies_before_it_owns_rows_fails_no_request(start_server, fragile):
     (router,) = start_cluster(start_server, [new_shard()])
     with Traffic([router], "items", count=400) as traffic:
-        router.cli("move", "pause")
-        router.cli("shard", "add", "s2", new_shard(fragile), "--detach")
-        fragile.kill()
-        router.cli("move", "resume")
-        wait_for_trouble(router, "s2")
+        add_shard_that_dies(router, "s2", fragile)
         router.cli("move", "cancel", "--detach")
         traffic.wait_for_progress()
         fragile.start()
@@ -212,11 +217,7 @@ def test_a_new_shard_that_dies_before_it_owns_rows_fails_no_request(start_server
 def test_a_shard_that_dies_for_good_is_forgotten_only_if_it_owns_nothing(start_server, fragile):
     (router,) = start_cluster(start_server, [new_shard(), new_shard()])
     with Traffic([router], "items", count=400) as traffic:
-        router.cli("move", "pause")
-        router.cli("shard", "add", "s3", new_shard(fragile), "--detach")
-        fragile.kill()
-        router.cli("move", "resume")
-        wait_for_trouble(router, "s3")
+        add_shard_that_dies(router, "s3", fragile)
         router.cli("shard", "forget", "s3", "--dry-run")
         assert router.cli_json("move", "list")["shards"]["s3"] == "joining"
         router.cli("shard", "forget", "s3")
